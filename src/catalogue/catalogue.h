@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the creator of each cache asks for, per kernel series: the inputs that sysfs hides. */
+#ifndef SLABTOOL_CATALOGUE_CATALOGUE_H
+#define SLABTOOL_CATALOGUE_CATALOGUE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/flags.h"
+
+struct catalogue_entry {
+	/*
+	 * Masks of enum cache_flag, as the creator passes them, before any config option
+	 * clears one. @flags is the best knowledge of every bit. A bit in @on_record is
+	 * established for the series asked about; a bit in @likely comes from neighbouring
+	 * series only. A bit in neither is unknown.
+	 */
+	uint32_t flags;
+	uint32_t on_record;
+	uint32_t likely;
+	/*
+	 * As booted on Debian's x86-64 kernel of this series or the nearest one; 0 if no boot
+	 * showed the cache. Both depend on config and architecture, so they are hints.
+	 */
+	uint32_t object_size;
+	uint32_t align; /* effective */
+	/* The nearest series that has the name, which is the one asked about if that has it. */
+	unsigned series;
+};
+
+/* Fills @entry for @name in @series (a KVER); false, and all zero, if no series has the name. */
+bool catalogue_lookup(const char *name, unsigned series, struct catalogue_entry *entry);
+
+/* Whether the catalogue was made from sources or boots of @series itself. */
+bool catalogue_has_series(unsigned series);
+
+#endif
