@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One real cache: what was read about it, and what follows from that. */
+#ifndef SLABTOOL_CORE_CACHE_H
+#define SLABTOOL_CORE_CACHE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/number.h"
+
+/* What a row of /proc/slabinfo, or of a table derived from it, may give. */
+enum row_field {
+	ROW_OBJECTS,
+	ROW_TOTAL_OBJECTS,
+	ROW_SLAB_SIZE, /* slabinfo's "objsize": the slot, not the object */
+	ROW_OBJS_PER_SLAB,
+	ROW_PAGES_PER_SLAB,
+	ROW_ACTIVE_SLABS,
+	ROW_SLABS,
+	ROW_BYTES,	/* only where the source states it */
+	ROW_USED_BYTES, /* likewise */
+	ROW_FIELD_COUNT
+};
+
+struct cache_row {
+	uint64_t value[ROW_FIELD_COUNT];
+	uint32_t known; /* a bit for each field */
+};
+
+/* X(NAME, file): the numeric files in a cache's sysfs directory. For ctor, 1 if it has one. */
+#define CACHE_ATTRS(X)                                                                            \
+	X(SLAB_SIZE, "slab_size")                                                                 \
+	X(OBJECT_SIZE, "object_size") X(ALIGN, "align") X(ORDER, "order") X(                      \
+		OBJS_PER_SLAB, "objs_per_slab") X(ALIASES, "aliases") X(CTOR, "ctor")             \
+		X(HWCACHE_ALIGN, "hwcache_align") X(RECLAIM_ACCOUNT, "reclaim_account") X(        \
+			DESTROY_BY_RCU, "destroy_by_rcu") X(CACHE_DMA, "cache_dma") X(USERSIZE,   \
+										      "usersize") \
+			X(SANITY_CHECKS, "sanity_checks") X(RED_ZONE, "red_zone") X(              \
+				POISON, "poison") X(STORE_USER, "store_user") X(TRACE, "trace")   \
+				X(FAILSLAB, "failslab") X(MIN_PARTIAL, "min_partial") X(          \
+					CPU_PARTIAL, "cpu_partial") X(SHEAF_CAPACITY,             \
+								      "sheaf_capacity")           \
+					X(SLABS, "slabs") X(TOTAL_OBJECTS, "total_objects")       \
+						X(PARTIAL, "partial") X(CPU_SLABS, "cpu_slabs")   \
+							X(OBJECTS, "objects") X(OBJECTS_PARTIAL,  \
+										"objects_partial")
+
+enum attr {
+#define X(name, file) ATTR_##name,
+	CACHE_ATTRS(X)
+#undef X
+	ATTR_COUNT
+};
+
+#define ATTR_BIT(name) (UINT64_C(1) << ATTR_##name)
+#define ATTRS_ALL ((UINT64_C(1) << ATTR_COUNT) - 1)
+
+/*
+ * A file of which one number does not say all, under its file name: ctor, counts with a part per
+ * node, the event counters of CONFIG_SLUB_STATS, and the call sites from sysfs or debugfs.
+ */
+struct cache_text {
+	const struct cache_text *next;
+	const char *file;
+	const char *text; /* without its last newline */
+};
+
+/* A directory in /sys/kernel/slab. */
+struct cache_dir {
+	const char *name;     /* the cache's own, or an id such as :A-0000192 */
+	const char **aliases; /* the links to it, sorted */
+	size_t alias_count;
+	uint64_t value[ATTR_COUNT];
+	uint64_t known; /* ATTR_BITs */
+	const struct cache_text *texts;
+};
+
+struct cache {
+	/* As /proc/slabinfo shows it. Without a row: the first alias, or the directory. */
+	const char *name;
+	const struct cache_dir *dir; /* NULL if the source has none for it */
+	struct cache_row row;	     /* .known is 0 if the source has none for it */
+};
+
+/* What the name of a mergeable cache's directory spells out. */
+struct cache_id {
+	uint64_t slab_size;
+	bool dma, dma32, reclaim, checks, account;
+};
+
+bool cache_id_parse(const char *name, struct cache_id *id);
+#define CACHE_ID_SIZE 32
+void cache_id_format(const struct cache_id *id, char name[CACHE_ID_SIZE]);
+
+const char *attr_file(enum attr attr);
+bool attr_find(const char *file, enum attr *attr);
+
+void cache_row_set(struct cache_row *row, enum row_field field, uint64_t value);
+struct number cache_row_get(const struct cache_row *row, enum row_field field);
+
+/* Whether it has an id directory, so that other caches may join it. */
+bool cache_is_mergeable(const struct cache *cache);
+/* The value read, or else the one that an id directory implies. */
+struct number cache_attr(const struct cache *cache, enum attr attr);
+/* NULL if that file was not read. */
+const char *cache_text(const struct cache *cache, const char *file);
+
+/* The names that this cache serves: its links, or else its own name alone. */
+size_t cache_name_count(const struct cache *cache);
+const char *cache_name_at(const struct cache *cache, size_t index);
+
+/* Each comes from /proc/slabinfo where that has the row, else from sysfs. */
+struct number cache_objects(const struct cache *cache);
+struct number cache_total_objects(const struct cache *cache);
+struct number cache_slab_size(const struct cache *cache);
+struct number cache_objs_per_slab(const struct cache *cache);
+struct number cache_pages_per_slab(const struct cache *cache);
+struct number cache_order(const struct cache *cache);
+struct number cache_slabs(const struct cache *cache);
+/* Slabs x pages x page size; an upper bound where slabs fell back to a lower order. */
+struct number cache_bytes(const struct cache *cache, struct number page_size);
+/* Objects x slot size. */
+struct number cache_used_bytes(const struct cache *cache);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a source says about the machine and kernel that it came from. */
+#ifndef SLABTOOL_CORE_HOST_H
+#define SLABTOOL_CORE_HOST_H
+
+#include "util/kconfig.h"
+#include "util/number.h"
+
+enum origin {
+	ORIGIN_UNKNOWN,
+	ORIGIN_ASSUMED,	 /* the usual value, for want of evidence */
+	ORIGIN_INFERRED, /* worked out from other data */
+	ORIGIN_RECORDED, /* read from the source, or given by the user */
+};
+
+struct fact {
+	uint64_t n;
+	enum origin origin;
+};
+
+static inline struct number fact_number(struct fact fact)
+{
+	return fact.origin == ORIGIN_UNKNOWN ? NUMBER_UNKNOWN : number_of(fact.n);
+}
+
+/* From /proc/meminfo, in bytes. */
+struct meminfo {
+	struct number total, slab, reclaimable, unreclaimable, percpu;
+};
+
+struct host {
+	const char *release; /* as uname -r; NULL if unknown */
+	const char *cmdline; /* NULL if unknown, which "" is not */
+	struct kconfig config;
+	struct fact page_size;
+	struct fact cpus_possible, cpus_present, cpus_online;
+	struct fact nodes_possible, nodes_online;
+	struct meminfo memory;
+	struct number time; /* of the sample, in seconds since 1970 */
+};
+
+#endif

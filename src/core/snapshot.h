@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One sample of a kernel's slab caches, from any source. It never changes. */
+#ifndef SLABTOOL_CORE_SNAPSHOT_H
+#define SLABTOOL_CORE_SNAPSHOT_H
+
+#include "core/cache.h"
+#include "core/host.h"
+#include "util/arena.h"
+#include "util/notes.h"
+#include "util/strmap.h"
+
+enum snapshot_trait {
+	SNAPSHOT_LIVE = 1 << 0,		  /* read from this host just now */
+	SNAPSHOT_HAS_ROWS = 1 << 1,	  /* /proc/slabinfo, or a table derived from it */
+	SNAPSHOT_HAS_LINKS = 1 << 2,	  /* sysfs was listed: a cache without aliases has none */
+	SNAPSHOT_PARTIAL = 1 << 3,	  /* the source is known to lack some caches */
+	SNAPSHOT_DENIED = 1 << 4,	  /* files that were asked for need root */
+	SNAPSHOT_SIMULATED = 1 << 5,	  /* made by the reference allocator, not by a kernel */
+	SNAPSHOT_SLAB_ALLOCATOR = 1 << 6, /* the rows show SLAB, not SLUB */
+};
+
+/* A link whose directory is gone. */
+struct dangling_link {
+	const char *name, *target;
+};
+
+struct snapshot {
+	const char *label; /* the source as the user would name it, for messages */
+	unsigned traits;
+	struct host host;
+	/* Those with a row in its order (in /proc/slabinfo, newest first), then the rest by name.
+	 */
+	struct cache *caches;
+	size_t cache_count;
+	struct dangling_link *dangling;
+	size_t dangling_count;
+	struct notes notes;  /* what reading it had to say */
+	struct strmap names; /* directory or link name to cache; empty without sysfs */
+	struct arena arena;  /* owns every string */
+};
+
+void snapshot_free(struct snapshot *snapshot);
+
+/*
+ * The cache with this alias, directory or row name; the newest of several, or NULL. A name that
+ * sysfs lacks takes a pass over the caches, so to look up many, use snapshot_index().
+ */
+const struct cache *snapshot_find(const struct snapshot *snapshot, const char *name);
+/* Fills @index so that strmap_get() answers as snapshot_find() does. */
+void snapshot_index(const struct snapshot *snapshot, struct strmap *index);
+
+struct number snapshot_cache_bytes(const struct snapshot *snapshot, const struct cache *cache);
+/* The sum over the caches whose bytes are known; unknown if none is. */
+struct number snapshot_bytes(const struct snapshot *snapshot);
+/* Whether sysfs shows any mergeable cache. */
+bool snapshot_has_merging(const struct snapshot *snapshot);
+
+#endif

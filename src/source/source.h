@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reading a snapshot from the live host, a folder, an archive or a text file. */
+#ifndef SLABTOOL_SOURCE_SOURCE_H
+#define SLABTOOL_SOURCE_SOURCE_H
+
+#include "core/snapshot.h"
+#include "util/error.h"
+
+enum source_part {
+	SOURCE_MEMINFO = 1 << 0,
+	SOURCE_ROWS = 1 << 1,	 /* /proc/slabinfo */
+	SOURCE_LINKS = 1 << 2,	 /* the listing of /sys/kernel/slab */
+	SOURCE_MACHINE = 1 << 3, /* release, command line, CPUs and nodes */
+	SOURCE_CONFIG = 1 << 4,
+	SOURCE_NODES = 1 << 5,	/* the texts of requested attributes that have a part per node */
+	SOURCE_STATS = 1 << 6,	/* event counters */
+	SOURCE_TRACES = 1 << 7, /* call sites, of caches with store_user */
+};
+
+#define SOURCE_BASICS (SOURCE_MEMINFO | SOURCE_ROWS | SOURCE_LINKS | SOURCE_MACHINE | SOURCE_CONFIG)
+
+/*
+ * What a report needs. A source that is cheap to read whole may give more, and any may give less.
+ * Where rows were asked for and the source has none, the attributes that stand in for them are
+ * read. An attribute that a cache's row or id already gives is not read for SLAB_SIZE, ORDER,
+ * OBJS_PER_SLAB, SLABS, OBJECTS and TOTAL_OBJECTS unless @attrs names it.
+ */
+struct source_request {
+	const char *path;   /* NULL for the live host, "-" for standard input */
+	unsigned parts;	    /* enum source_part */
+	uint64_t attrs;	    /* ATTR_BITs; any implies SOURCE_LINKS */
+	uint64_t page_size; /* for a source that does not record it; 0 if not given */
+	/* Attributes are needed only of caches that hold objects. */
+	bool skip_empty;
+	/* If set, attributes are needed only of the caches for which it returns true. */
+	bool (*wanted)(const struct cache *cache, const void *context);
+	const void *context;
+};
+
+/*
+ * Files that only root may read are no error: the snapshot lacks them and has SNAPSHOT_DENIED.
+ * The caller frees *@result with snapshot_free().
+ */
+int source_load(const struct source_request *request, struct snapshot **result, struct error *err);
+
+/*
+ * Reads a kernel config, plain or compressed. Every option becomes known, as absence means n.
+ * *@series is the KVER-style major * 1000 + minor of its header, and *@page_size is what it
+ * selects; each is 0 if the file does not say.
+ */
+int source_load_config(const char *path, struct kconfig *config, unsigned *series,
+		       uint64_t *page_size, struct error *err);
+
+#endif
