@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Writing a table as text, CSV or JSON. Write errors stay in the stream. */
+#ifndef SLABTOOL_FORMAT_FORMAT_H
+#define SLABTOOL_FORMAT_FORMAT_H
+
+#include "table/table.h"
+
+enum format {
+	FORMAT_TEXT,
+	FORMAT_CSV,
+	FORMAT_JSON,
+};
+
+void format_write(enum format format, const struct table *table, const struct view *view,
+		  FILE *out);
+
+/*
+ * A spreadsheet runs a field that starts with one of these, so CSV puts an apostrophe before such
+ * text. The apostrophe is among them, which lets a reader always take one off.
+ */
+#define CSV_FORMULA_STARTS "=+-@'"
+
+void format_csv(const struct table *table, const struct view *view, FILE *out);
+void format_json(const struct table *table, const struct view *view, FILE *out);
+
+#endif

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Cells as text, and rows of them in aligned columns. */
+#include "table/grid.h"
+
+#include "util/text.h"
+
+/* printf() would take most of the time for a large table. */
+static void add_unsigned(struct strbuf *out, uint64_t n)
+{
+	char digits[20];
+	size_t start = sizeof(digits);
+
+	do
+		digits[--start] = (char)('0' + n % 10);
+	while (n /= 10);
+	strbuf_add(out, digits + start, sizeof(digits) - start);
+}
+
+void grid_plain(struct strbuf *out, const struct column *column, struct value value)
+{
+	switch (value.kind) {
+	case VALUE_UNKNOWN:
+		break;
+	case VALUE_TEXT:
+		text_escape(out, value.text);
+		break;
+	case VALUE_UNSIGNED:
+	case VALUE_BOOL:
+		add_unsigned(out, value.u);
+		break;
+	case VALUE_SIGNED:
+		if (value.i < 0)
+			strbuf_putc(out, '-');
+		add_unsigned(out, value.i < 0 ? -(uint64_t)value.i : (uint64_t)value.i);
+		break;
+	case VALUE_REAL:
+		strbuf_printf(out, "%.*f", column->precision, value.real);
+		break;
+	}
+}
+
+void grid_cell(struct strbuf *out, const struct column *column, struct value value,
+	       bool exact_bytes)
+{
+	bool is_size = column->type == COLUMN_BYTES || column->type == COLUMN_DELTA;
+
+	if (column->type == COLUMN_DELTA && value_as_real(value) > 0)
+		strbuf_putc(out, '+');
+	if (value.kind == VALUE_UNKNOWN)
+		strbuf_putc(out, '-');
+	else if (value.kind == VALUE_BOOL)
+		strbuf_puts(out, value.u ? "yes" : "no");
+	else if (is_size && !exact_bytes)
+		strbuf_puts(out, human_size(value_as_real(value)).text);
+	else
+		grid_plain(out, column, value);
+	if (column->type == COLUMN_PERCENT && value.kind != VALUE_UNKNOWN)
+		strbuf_putc(out, '%');
+}
+
+struct grid {
+	const struct table *table;
+	const struct view *view;
+	size_t widths[VIEW_COLUMNS_MAX];
+	struct strbuf cell, line;
+};
+
+/* A NULL @row stands for the headings. */
+static const char *cell_text(struct grid *grid, const void *row, size_t index)
+{
+	const struct column *column = grid->view->columns[index];
+
+	if (!row)
+		return column->name;
+	strbuf_clear(&grid->cell);
+	grid_cell(&grid->cell, column, table_cell(grid->table, row, column),
+		  grid->view->exact_bytes);
+	return strbuf_text(&grid->cell);
+}
+
+static void measure_row(struct grid *grid, const void *row)
+{
+	for (size_t i = 0; i < grid->view->count; i++) {
+		size_t width = text_width(cell_text(grid, row, i));
+
+		grid->widths[i] = MAX(grid->widths[i], width);
+	}
+}
+
+static void write_row(struct grid *grid, const void *row, FILE *out)
+{
+	size_t blanks = 0;
+
+	strbuf_clear(&grid->line);
+	for (size_t i = 0; i < grid->view->count; i++) {
+		const char *text = cell_text(grid, row, i);
+		size_t padding = grid->widths[i] - text_width(text);
+		bool left = grid->view->columns[i]->type == COLUMN_TEXT;
+
+		/* Blanks wait for the next text, so that no line ends with one. */
+		for (blanks += left ? 0 : padding; blanks && *text; blanks--)
+			strbuf_putc(&grid->line, ' ');
+		strbuf_puts(&grid->line, text);
+		blanks += 2 + (left ? padding : 0);
+	}
+	strbuf_putc(&grid->line, '\n');
+	fputs(grid->line.data, out);
+}
+
+void grid_write(const struct table *table, const void *const *rows, size_t count,
+		const struct view *view, FILE *out)
+{
+	struct grid grid = { .table = table, .view = view };
+
+	if (!view->no_headings)
+		measure_row(&grid, NULL);
+	for (size_t i = 0; i < count; i++)
+		measure_row(&grid, rows[i]);
+	if (!view->no_headings)
+		write_row(&grid, NULL, out);
+	for (size_t i = 0; i < count; i++)
+		write_row(&grid, rows[i], out);
+	strbuf_free(&grid.cell);
+	strbuf_free(&grid.line);
+}
