@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+AC_PREREQ([2.69])
+AC_INIT([slabtool], [0.1.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux/autotools])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects dist-xz no-dist-gzip tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_CHECK_TOOL([OBJDUMP], [objdump], [objdump])
+PKG_PROG_PKG_CONFIG
+: "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
+
+# SLABTOOL_SONAME(MACRO, LIBRARY, LIBS, FUNCTION)
+# Defines MACRO as the name under which a library that we load on demand is found at run time.
+AC_DEFUN([SLABTOOL_SONAME], [
+	AC_MSG_CHECKING([for the run-time name of $2])
+	slabtool_saved_libs=$LIBS
+	LIBS="$3 $LIBS"
+	slabtool_soname=
+	AC_LINK_IFELSE([AC_LANG_CALL([], [$4])],
+		[slabtool_soname=`$OBJDUMP -p conftest$EXEEXT | sed -n 's/^ *NEEDED *\($2\.so.*\)/\1/p'`])
+	LIBS=$slabtool_saved_libs
+	AC_MSG_RESULT([${slabtool_soname:-none}])
+	AS_IF([test -z "$slabtool_soname"], [AC_MSG_ERROR([$2 must be a shared library])])
+	AC_DEFINE_UNQUOTED([$1], ["$slabtool_soname"], [The run-time name of $2.])
+])
+
+AC_SEARCH_LIBS([sqrt], [m])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
+AC_SEARCH_LIBS([csv_fwrite], [csv], [], [AC_MSG_ERROR([libcsv is needed (Debian: libcsv-dev)])])
+PKG_CHECK_MODULES([JSON], [json-c >= 0.14])
+PKG_CHECK_MODULES([NCURSES], [ncursesw])
+PKG_CHECK_MODULES([ARCHIVE], [libarchive >= 3.3])
+SLABTOOL_SONAME([LIBARCHIVE_SONAME], [libarchive], [$ARCHIVE_LIBS], [archive_read_new])
+
+AC_ARG_WITH([libproc2],
+	[AS_HELP_STRING([--without-libproc2], [read the live memory totals without libproc2])],
+	[], [with_libproc2=check])
+have_libproc2=no
+AS_IF([test "$with_libproc2" != no],
+	[PKG_CHECK_MODULES([PROC2], [libproc2], [have_libproc2=yes], [:])])
+AS_IF([test "$have_libproc2" = yes],
+	[AC_DEFINE([HAVE_LIBPROC2], [1], [Define if libproc2 gives the live memory totals.])
+	 SLABTOOL_SONAME([LIBPROC2_SONAME], [libproc2], [$PROC2_LIBS], [procps_meminfo_new])],
+	[test "$with_libproc2" = yes],
+	[AC_MSG_ERROR([libproc2 was asked for but not found (Debian: libproc2-dev)])])
+AM_CONDITIONAL([HAVE_LIBPROC2], [test "$have_libproc2" = yes])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
+	[have_cmocka=no; AC_MSG_WARN([without cmocka, make check leaves out the unit tests])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+AM_PATH_PYTHON([3.9], [], [PYTHON=python3; AC_MSG_WARN([make check needs Python 3.9 or later])])
+
+AC_ARG_WITH([bash-completion-dir],
+	[AS_HELP_STRING([--with-bash-completion-dir=DIR],
+		[where to install the bash completion @<:@as pkg-config says, beneath the prefix@:>@])],
+	[bashcompletiondir=$withval],
+	[bashcompletiondir=`$PKG_CONFIG --define-variable=prefix='${prefix}' \
+		--define-variable=datadir='${datadir}' --variable=completionsdir bash-completion 2>/dev/null`])
+AS_CASE([$bashcompletiondir], ['' | yes], [bashcompletiondir='${datadir}/bash-completion/completions'])
+AM_CONDITIONAL([BASH_COMPLETION], [test "$bashcompletiondir" != no])
+AC_SUBST([bashcompletiondir])
+
+WARN_CFLAGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla"
+WARN_CFLAGS="$WARN_CFLAGS -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings"
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
+AC_SUBST([WARN_CFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The model's view of the kernel that a snapshot came from. */
+#ifndef SLABTOOL_ANALYSIS_SOURCE_CONFIG_H
+#define SLABTOOL_ANALYSIS_SOURCE_CONFIG_H
+
+#include "core/snapshot.h"
+#include "model/config.h"
+#include "util/strbuf.h"
+
+enum merge_state {
+	MERGE_STATE_UNKNOWN,
+	MERGE_STATE_ON,
+	MERGE_STATE_OFF, /* by parameter or config, or because every cache is debugged */
+};
+
+/*
+ * Whether this kernel merges: from its links where it has them, else from its command line and
+ * config, else from its names. If @cause is not NULL, appends why it is off, when that is known:
+ * "booted with slab_nomerge".
+ */
+enum merge_state source_merge_state(const struct snapshot *source, struct strbuf *cause);
+
+#endif

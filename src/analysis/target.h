@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The kernel to predict for: a source's, with whatever the user changes. */
+#ifndef SLABTOOL_ANALYSIS_TARGET_H
+#define SLABTOOL_ANALYSIS_TARGET_H
+
+#include "core/snapshot.h"
+#include "model/layout.h"
+
+enum target_merging {
+	MERGING_AS_BOOTED, /* as the command line and the config decide */
+	MERGING_ON,
+	MERGING_OFF,
+};
+
+/* All zero changes nothing. Everything is borrowed, and must outlive what is predicted from it. */
+struct target {
+	const char *cmdline; /* replaces the source's */
+	const char *append;  /* more parameters, after either */
+	enum target_merging merging;
+	struct kconfig config; /* the options known here replace the source's */
+	unsigned series;
+	uint32_t cpus, nodes, page_size;
+	const struct cache_request *new_caches;
+	size_t new_cache_count;
+};
+
+bool target_changes_anything(const struct target *target);
+
+#endif

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The options that name a source, and loading it for a command. */
+#include "cli/input.h"
+
+#include <inttypes.h>
+
+#define PAGE_SIZE_MIN 1024
+#define PAGE_SIZE_MAX (UINT64_C(1) << 20)
+
+static int set_page_size(void *settings, const struct option_spec *option, const char *text,
+			 struct error *err)
+{
+	uint64_t size;
+
+	if (!parse_size(text, &size) || size < PAGE_SIZE_MIN || size > PAGE_SIZE_MAX ||
+	    (size & (size - 1)))
+		return error_set(
+			err, ERROR_USAGE,
+			"--%s needs a power of two from 1K to 1M, such as 4096 or 64K, not '%s'",
+			option->name, text);
+	((struct input_options *)settings)->page_size = size;
+	return 0;
+}
+
+const struct option_spec input_option_specs[] = {
+	{ .name = "from",
+	  .type = OPTION_TEXT,
+	  .offset = offsetof(struct input_options, from),
+	  .argument = "SOURCE",
+	  .help = "read a file, folder or archive, or - for standard input, instead of the live host" },
+	{ .name = "page-size",
+	  .type = OPTION_CALL,
+	  .call = set_page_size,
+	  .argument = "N",
+	  .help = "page size of a source that does not reveal it" },
+	{ 0 },
+};
+
+int input_load(const struct input_options *options, struct source_request request,
+	       struct snapshot **snapshot, struct error *err)
+{
+	request.path = options->from;
+	request.page_size = options->page_size;
+	if (source_load(&request, snapshot, err))
+		return -1;
+	cli_show_notes(&(*snapshot)->notes);
+	return 0;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The options that name a source, and loading it for a command. */
+#ifndef SLABTOOL_CLI_INPUT_H
+#define SLABTOOL_CLI_INPUT_H
+
+#include "cli/options.h"
+#include "source/source.h"
+
+struct input_options {
+	const char *from; /* NULL for the live host */
+	uint64_t page_size;
+};
+
+/* --from and --page-size. */
+extern const struct option_spec input_option_specs[];
+#define INPUT_GROUP(settings)                          \
+	{                                              \
+		"Source", input_option_specs, settings \
+	}
+/* --page-size alone, for a command whose operands are its sources. */
+#define PAGE_SIZE_GROUP(settings)                          \
+	{                                                  \
+		"Source", input_option_specs + 1, settings \
+	}
+
+/* Loads options->from with what @request asks for, and shows the reader's notes. */
+int input_load(const struct input_options *options, struct source_request request,
+	       struct snapshot **snapshot, struct error *err);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finding the command that the first word names. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/command.h"
+#include "util/xalloc.h"
+
+const struct command *const named_commands[] = {
+	&cmd_why,  &cmd_overhead, &cmd_predict, &cmd_snapshot, &cmd_record,
+	&cmd_diff, &cmd_top,	  &cmd_bench,	&cmd_simulate, NULL,
+};
+
+static void out_of_memory(void)
+{
+	fputs("slabtool: out of memory\n", stderr);
+	exit(STATUS_TROUBLE);
+}
+
+int main(int argc, char **argv)
+{
+	xalloc_on_failure(out_of_memory);
+	for (size_t i = 0; argc > 1 && i + 1 < ARRAY_SIZE(named_commands); i++)
+		if (named_commands[i] && strcmp(argv[1], named_commands[i]->name) == 0)
+			return cli_finish(named_commands[i]->run(argc - 1, argv + 1));
+	return cli_finish(cmd_slabinfo.run(argc, argv));
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The options that describe a kernel to predict for. */
+#ifndef SLABTOOL_CLI_TARGET_H
+#define SLABTOOL_CLI_TARGET_H
+
+#include "analysis/target.h"
+#include "cli/options.h"
+
+struct target_options {
+	const char *cmdline, *append, *config, *kernel;
+	struct option_list sets, caches;
+	uint64_t cpus, nodes;
+
+	struct target target; /* set by target_prepare() */
+	struct arena arena;
+};
+
+extern const struct option_spec target_option_specs[];
+#define TARGET_GROUP(settings)                                                                    \
+	{                                                                                         \
+		"Target (what is not given comes from the source)", target_option_specs, settings \
+	}
+
+int target_prepare(struct target_options *options, struct error *err);
+void target_options_free(struct target_options *options);
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Everything outside a cache that SLUB's decisions depend on. */
+#ifndef SLABTOOL_MODEL_CONFIG_H
+#define SLABTOOL_MODEL_CONFIG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "model/flags.h"
+#include "util/kconfig.h"
+
+/* What the kernel command line decides, on top of the config's defaults. */
+struct slub_params {
+	bool merge;
+	const char *merge_word; /* the parameter that decided it; NULL if the config did */
+	unsigned debug_flags;	/* for a cache that no list names */
+	/* The value of the slab_debug that holds lists of names, inside the caller's text. */
+	const char *debug_lists;
+	unsigned debug_lists_length;
+	bool debug_keeps_order; /* O */
+	unsigned min_order, max_order, min_objects;
+	bool no_kmem; /* cgroup.memory=nokmem */
+};
+
+struct slub_config {
+	unsigned series; /* a KVER */
+	struct kconfig options;
+	uint32_t page_size;
+	uint32_t word; /* bytes in a pointer */
+	uint32_t cache_line;
+	uint32_t cpus_possible, cpus_present;
+	uint32_t nodes_possible, nodes_online;
+	struct slub_params params;
+};
+
+/*
+ * A distribution's x86-64 kernel of @series on one CPU, with an empty command line. After changing
+ * the series or the options, call slub_config_settle() and then slub_apply_cmdline().
+ */
+void slub_config_init(struct slub_config *config, unsigned series);
+/* Gives unknown options their usual value, and applies what Kconfig's dependencies imply. */
+void slub_config_settle(struct slub_config *config);
+
+static inline bool slub_option(const struct slub_config *config, enum kconfig_option option)
+{
+	return kconfig_on(&config->options, option);
+}
+
+/* Whether SLAB_ACCOUNT means anything. */
+bool slub_accounts(const struct slub_config *config);
+
+#endif

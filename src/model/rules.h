@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How SLUB differs from series to series. No other code compares versions. */
+#ifndef SLABTOOL_MODEL_RULES_H
+#define SLABTOOL_MODEL_RULES_H
+
+#include "model/config.h"
+
+#define SERIES_FIRST KVER(5, 10)
+#define SERIES_LAST KVER(7, 3)
+
+enum slub_rule {
+	/* The command line */
+	RULE_MERGE_PARAM,	/* slab_merge exists */
+	RULE_SLAB_SPELLINGS,	/* slab_debug and slab_max_order, beside slub_... */
+	RULE_STRICT_PARAMS,	/* names match exactly, and bad numbers are ignored */
+	RULE_LISTS_KEEP_GLOBAL, /* a slab_debug of lists alone leaves the global flags */
+	RULE_NOLEAKTRACE_SKIPS_U,
+	RULE_ORDERS_ADJUST, /* min and max order push each other */
+	/* Config options that exist */
+	RULE_HAS_SLAB,
+	RULE_HAS_TINY,
+	RULE_HAS_MEMCG_KMEM,
+	RULE_HAS_RANDOM_KMALLOC,
+	RULE_HAS_PARTITIONS,
+	RULE_HAS_BUCKETS,
+	RULE_HAS_PROFILING,
+	/* Merging */
+	RULE_USERCOPY_NEEDS_OPTION,
+	RULE_NO_MERGE_FLAG,
+	RULE_CHECKS_BAR_MERGING,
+	RULE_ANY_KASAN_BARS_MERGING,
+	RULE_KMALLOC_CG,
+	RULE_KMALLOC_TESTS_NOKMEM,
+	RULE_KMALLOC_NO_OBJEXT,
+	/* Layout */
+	RULE_STACK_DEPOT,
+	RULE_ORIG_SIZE,
+	RULE_ORIG_SIZE_IS_WORD,
+	RULE_KMALLOC_U_MOVES_POINTER,
+	RULE_KMALLOC_ZU_MOVES_POINTER,
+	RULE_KMALLOC_ALIGNS_TO_DIVISOR,
+	RULE_ARM64_LARGE_KMALLOC_ALIGN,
+	RULE_OFFSET_FOR_RCU,
+	RULE_OFFSET_FOR_CTOR,
+	RULE_OBJEXT_IN_SLAB,
+	RULE_ORDER_BY_PRESENT_CPUS,
+	RULE_ORDER_ALLOWS_WASTE,
+	/* Per-CPU stores */
+	RULE_CPU_SLABS,
+	RULE_LARGE_CPU_PARTIAL,
+	RULE_SHEAVES_ON_REQUEST,
+	RULE_SHEAVES_FOR_ALL,
+	RULE_NOLEAKTRACE_HAS_NO_SHEAVES,
+	RULE_COUNT
+};
+
+bool slub_has(const struct slub_config *config, enum slub_rule rule);
+/* False where the rule changed near this series, in a release that is not confirmed. */
+bool slub_rule_confirmed(const struct slub_config *config, enum slub_rule rule);
+bool slub_series_modelled(unsigned series);
+/* The KVER at the start of a release such as "6.12.9-amd64"; 0 if there is none. */
+unsigned slub_parse_series(const char *release);
+
+#endif
