@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The mean, spread and range of a series of measurements. */
+#include "stats/summary.h"
+
+#include <math.h>
+
+#include "stats/student.h"
+
+/* Welford's update: sums of squares would lose a spread of bytes beside a mean of gigabytes. */
+void summary_add(struct summary *summary, double value)
+{
+	double distance = value - summary->mean;
+
+	summary->min = summary->n ? fmin(summary->min, value) : value;
+	summary->max = summary->n ? fmax(summary->max, value) : value;
+	summary->n++;
+	summary->mean += distance / (double)summary->n;
+	summary->squares += distance * (value - summary->mean);
+}
+
+double summary_mean(const struct summary *summary)
+{
+	return summary->n ? summary->mean : NAN;
+}
+
+double summary_variance(const struct summary *summary)
+{
+	return summary->n > 1 ? summary->squares / (double)(summary->n - 1) : NAN;
+}
+
+double summary_sd(const struct summary *summary)
+{
+	return sqrt(summary_variance(summary));
+}
+
+double summary_margin(const struct summary *summary)
+{
+	double n = (double)summary->n;
+
+	return summary->n > 1 ? student_critical(n - 1) * summary_sd(summary) / sqrt(n) : NAN;
+}
