@@ -19,12 +19,14 @@ struct slub_params {
 	unsigned debug_lists_length;
 	bool debug_keeps_order; /* O */
 	unsigned min_order, max_order, min_objects;
-	bool no_kmem; /* cgroup.memory=nokmem */
+	bool no_kmem;	    /* cgroup.memory=nokmem */
+	unsigned cpu_limit; /* nr_cpus=; 0 for none */
 };
 
 struct slub_config {
 	unsigned series; /* a KVER */
 	struct kconfig options;
+	uint64_t assumed; /* the options that were not known, a bit each */
 	uint32_t page_size;
 	uint32_t word; /* bytes in a pointer */
 	uint32_t cache_line;
@@ -34,8 +36,9 @@ struct slub_config {
 };
 
 /*
- * A distribution's x86-64 kernel of @series on one CPU, with an empty command line. After changing
- * the series or the options, call slub_config_settle() and then slub_apply_cmdline().
+ * An x86-64 kernel of @series on one CPU, with the usual options, no freelist hardening and an
+ * empty command line. After changing the series or the options, call slub_config_settle() and then
+ * slub_apply_cmdline().
  */
 void slub_config_init(struct slub_config *config, unsigned series);
 /* Gives unknown options their usual value, and applies what Kconfig's dependencies imply. */
@@ -46,6 +49,8 @@ static inline bool slub_option(const struct slub_config *config, enum kconfig_op
 	return kconfig_on(&config->options, option);
 }
 
+/* The CPUs that per-CPU data is made for. */
+uint32_t slub_possible_cpus(const struct slub_config *config);
 /* Whether SLAB_ACCOUNT means anything. */
 bool slub_accounts(const struct slub_config *config);
 

@@ -10,6 +10,10 @@
  */
 bool slub_builtin_request(const char *name, struct cache_request *request);
 
+/* Whether caches of this kind are size classes of kmalloc() itself. */
+bool slub_is_kmalloc(enum cache_kind kind);
+uint32_t slub_kmalloc_min_align(const struct slub_config *config);
+
 #define KMALLOC_SIZES_MAX 24
 /* The size classes in rising order; returns how many there are. */
 unsigned slub_kmalloc_sizes(const struct slub_config *config, uint32_t sizes[KMALLOC_SIZES_MAX]);

@@ -51,6 +51,9 @@ struct cache_layout {
 	uint32_t sheaf_capacity;
 };
 
+/* A sheaf is this header and an array of pointers. */
+#define SHEAF_HEADER_BYTES 32u
+
 /* No request may be larger, or aligned to more; within that no size overflows. */
 #define SLUB_OBJECT_MAX (UINT32_C(1) << 28)
 

@@ -4,6 +4,7 @@
 #define SLABTOOL_MODEL_MERGE_H
 
 #include "model/layout.h"
+#include "util/arena.h"
 #include "util/strmap.h"
 
 /* Causes that belong to the cache come first, so that a verdict names the lasting one. */
@@ -36,6 +37,7 @@ struct slub_cache {
 	size_t index;		       /* counts up from 0 in the order of creation */
 	size_t refcount;	       /* members */
 	struct slub_cache *next_alike; /* a younger cache with the same merge key */
+	struct slub_cache *last_alike; /* in the oldest of them: the youngest */
 };
 
 /* The caches of one kernel. All zero but for @config is an empty system. */

@@ -19,7 +19,6 @@ enum slub_rule {
 	/* Config options that exist */
 	RULE_HAS_SLAB,
 	RULE_HAS_TINY,
-	RULE_HAS_MEMCG_KMEM,
 	RULE_HAS_RANDOM_KMALLOC,
 	RULE_HAS_PARTITIONS,
 	RULE_HAS_BUCKETS,
