@@ -285,13 +285,21 @@ static void release(struct builder *builder)
 	*builder = (struct builder){ 0 };
 }
 
+void builder_join(struct builder *builder)
+{
+	if (builder->joined)
+		return;
+	builder->joined = true;
+	attach_links(builder);
+	if (builder->dir_count)
+		join(builder);
+}
+
 struct snapshot *builder_finish(struct builder *builder)
 {
 	struct snapshot *snap = builder->snapshot;
 
-	attach_links(builder);
-	if (builder->dir_count)
-		join(builder);
+	builder_join(builder);
 	release(builder);
 	return snap;
 }

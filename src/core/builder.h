@@ -14,6 +14,7 @@ struct builder {
 	size_t dir_count, dir_capacity;
 	struct builder_link *links;
 	size_t link_count, link_capacity;
+	bool joined;
 };
 
 /* Every function copies the strings that it is given. */
@@ -27,6 +28,8 @@ void builder_add_text(struct builder *builder, struct cache_dir *dir, const char
 /* @target is a directory's name. One that never gets added makes the link a dangling one. */
 void builder_add_link(struct builder *builder, const char *name, const char *target);
 
+/* Fills the snapshot's caches early. After it, only attributes and texts may be added. */
+void builder_join(struct builder *builder);
 /* Joins the parts and hands over the snapshot. Exactly one of these two ends a builder. */
 struct snapshot *builder_finish(struct builder *builder);
 void builder_discard(struct builder *builder);

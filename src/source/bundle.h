@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reading an archive of a host's files, in one pass and without unpacking it. */
+#ifndef SLABTOOL_SOURCE_BUNDLE_H
+#define SLABTOOL_SOURCE_BUNDLE_H
+
+#include "source/reader.h"
+#include "source/unpack.h"
+
+/* @first is the entry that @unpacker is at. */
+int bundle_read(struct reader *reader, struct unpacker *unpacker, const struct entry *first);
+
+#endif

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reading a kernel config. */
+#include "source/config_file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "source/decode.h"
+#include "util/number.h"
+#include "util/text.h"
+
+/* Before CONFIG_PAGE_SIZE_*KB, each architecture had its own spelling or only one size. */
+static const struct {
+	const char *option;
+	unsigned kib;
+} page_options[] = {
+	{ "PAGE_SIZE_4KB", 4 },
+	{ "PAGE_SIZE_8KB", 8 },
+	{ "PAGE_SIZE_16KB", 16 },
+	{ "PAGE_SIZE_32KB", 32 },
+	{ "PAGE_SIZE_64KB", 64 },
+	{ "PAGE_SIZE_256KB", 256 },
+	{ "ARM64_4K_PAGES", 4 },
+	{ "ARM64_16K_PAGES", 16 },
+	{ "ARM64_64K_PAGES", 64 },
+	{ "PPC_4K_PAGES", 4 },
+	{ "PPC_16K_PAGES", 16 },
+	{ "PPC_64K_PAGES", 64 },
+	{ "PPC_256K_PAGES", 256 },
+	{ "X86", 4 },
+	{ "S390", 4 },
+	{ "ARM", 4 },
+	{ "RISCV", 4 },
+};
+
+/* "# Linux/x86 6.12.1 Kernel Configuration", or "# Linux kernel version: 2.6.32". */
+static void read_title(const char *line, struct config_file *config)
+{
+	for (const char *word = line; (word = strchr(word, ' '));) {
+		char *end;
+		unsigned long major = strtoul(++word, &end, 10), minor;
+
+		if (end == word || *end != '.')
+			continue;
+		minor = strtoul(end + 1, NULL, 10);
+		if (major < 1000 && minor < 1000)
+			config->series = (unsigned)(major * 1000 + minor);
+		return;
+	}
+}
+
+static void read_option(char *name, struct config_file *config)
+{
+	char *value = strchr(name, '=');
+	enum kconfig_option option;
+
+	if (!value)
+		return;
+	config->options.known = UINT64_MAX >> (64 - KCONFIG_COUNT);
+	*value++ = '\0';
+	if (*value != 'y')
+		return;
+	if (kconfig_find(name, &option))
+		kconfig_set(&config->options, option, true);
+	for (size_t i = 0; i < ARRAY_SIZE(page_options); i++)
+		if (*page_options[i].option == *name && strcmp(page_options[i].option, name) == 0)
+			config->page_size = page_options[i].kib * UINT64_C(1024);
+}
+
+static int read_lines(struct stream *in, void *context, struct error *err)
+{
+	struct config_file *config = context;
+	struct span line;
+	int more;
+
+	while ((more = stream_line(in, &line, err)) > 0) {
+		char *text = line.bytes + strspn(line.bytes, " \t");
+
+		if (text_starts_with(text, "CONFIG_"))
+			read_option(text + strlen("CONFIG_"), config);
+		else if (!config->series && text_starts_with(text, "# Linux"))
+			read_title(text, config);
+	}
+	return more;
+}
+
+int config_read(struct stream *in, struct config_file *config, struct error *err)
+{
+	*config = (struct config_file){ 0 };
+	return decode_text(in, read_lines, config, err);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finding the page size of a source that does not record it. */
+#ifndef SLABTOOL_SOURCE_PAGE_SIZE_H
+#define SLABTOOL_SOURCE_PAGE_SIZE_H
+
+#include "source/reader.h"
+
+/* After builder_join(). */
+void page_size_settle(struct reader *reader);
+
+#endif

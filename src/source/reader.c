@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What every kind of source is read into, with the limits enforced in one place. */
+#include "source/reader.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "source/bounds.h"
+
+void reader_note(struct reader *reader, enum note_level level, const char *format, ...)
+{
+	char text[sizeof(reader->err->message)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	notes_add(&reader->snapshot->notes, level, "%s: %s", reader->snapshot->label, text);
+}
+
+int reader_error(struct reader *reader, const char *format, ...)
+{
+	char text[sizeof(reader->err->message)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	return error_set(reader->err, ERROR_INPUT, "%s: %s", reader->snapshot->label, text);
+}
+
+void reader_skip(struct reader *reader, const char *format, ...)
+{
+	va_list args;
+
+	if (reader->skipped++)
+		return;
+	va_start(args, format);
+	vsnprintf(reader->first_skipped, sizeof(reader->first_skipped), format, args);
+	va_end(args);
+}
+
+void reader_report_skipped(struct reader *reader)
+{
+	if (reader->skipped == 1)
+		reader_note(reader, NOTE_WARNING, "left out %s", reader->first_skipped);
+	else if (reader->skipped)
+		reader_note(reader, NOTE_WARNING, "left out %zu files, such as %s", reader->skipped,
+			    reader->first_skipped);
+}
+
+static int check(struct reader *reader, const char *name, size_t count, const char *things)
+{
+	if (strlen(name) > LIMIT_NAME_BYTES)
+		return reader_error(reader,
+				    "the name '%.40s...' is longer than the limit of %d bytes",
+				    name, LIMIT_NAME_BYTES);
+	if (count > LIMIT_CACHES)
+		return reader_error(reader, "holds more than the limit of %d %s", LIMIT_CACHES,
+				    things);
+	return 0;
+}
+
+int reader_add_row(struct reader *reader, const char *name, const struct cache_row *row)
+{
+	if (check(reader, name, reader->snapshot->cache_count + 1, "caches"))
+		return -1;
+	builder_add_row(&reader->builder, name, row);
+	return 0;
+}
+
+struct cache_dir *reader_dir(struct reader *reader, const char *name)
+{
+	struct cache_dir *dir = builder_dir(&reader->builder, name);
+
+	return check(reader, name, reader->builder.dir_count, "caches") ? NULL : dir;
+}
+
+int reader_add_link(struct reader *reader, const char *name, const char *target)
+{
+	char base[LIMIT_NAME_BYTES + 2];
+	size_t end = strlen(target), start;
+
+	while (end && target[end - 1] == '/')
+		end--;
+	for (start = end; start && target[start - 1] != '/';)
+		start--;
+	snprintf(base, sizeof(base), "%.*s", (int)MIN(end - start, sizeof(base)), target + start);
+	if (check(reader, name, reader->builder.link_count + 1, "aliases") ||
+	    check(reader, base, 0, "aliases"))
+		return -1;
+	builder_add_link(&reader->builder, name, *base ? base : "/");
+	return 0;
+}
+
+int reader_add_text(struct reader *reader, struct cache_dir *dir, const char *file,
+		    const char *text)
+{
+	reader->text_bytes += sizeof(struct cache_text) + strlen(file) + strlen(text);
+	if (reader->text_bytes > LIMIT_FILE_BYTES)
+		return reader_error(reader, "its call sites and counters exceed the limit of %s",
+				    human_size((double)LIMIT_FILE_BYTES).text);
+	builder_add_text(&reader->builder, dir, file, text);
+	return 0;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What every kind of source is read into, with the limits enforced in one place. */
+#ifndef SLABTOOL_SOURCE_READER_H
+#define SLABTOOL_SOURCE_READER_H
+
+#include "core/builder.h"
+#include "source/source.h"
+#include "source/stream.h"
+
+struct reader {
+	struct source_request request;
+	struct builder builder;
+	struct snapshot *snapshot; /* the builder's */
+	struct error *err;
+	uint64_t text_bytes; /* kept so far */
+	size_t skipped;
+	char first_skipped[512];
+};
+
+/* Each returns -1 or NULL past a limit. */
+int reader_add_row(struct reader *reader, const char *name, const struct cache_row *row);
+struct cache_dir *reader_dir(struct reader *reader, const char *name);
+/* Only the last part of @target counts, so that a link cannot name anything outside. */
+int reader_add_link(struct reader *reader, const char *name, const char *target);
+int reader_add_text(struct reader *reader, struct cache_dir *dir, const char *file,
+		    const char *text);
+
+/* Adds a note that starts with the source's label. */
+void reader_note(struct reader *reader, enum note_level level, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* Counts a file that had to be left out. A damaged copy has thousands, and gets one warning. */
+void reader_skip(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
+void reader_report_skipped(struct reader *reader);
+/* Sets an input error that starts with the source's label. */
+int reader_error(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline bool reader_has(const struct reader *reader, enum snapshot_trait trait)
+{
+	return reader->snapshot->traits & trait;
+}
+
+#endif
