@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The command without a name: slabinfo's reports and actions. */
+#include "cli/slabinfo_load.h"
+#include "report/actions.h"
+
+/* Without root there would be nothing but names. */
+static int check_access(const struct slabinfo_job *job, const struct cache_list *list,
+			struct notes *notes, struct error *err)
+{
+	unsigned traits = list->snapshot->traits;
+
+	if (!(traits & SNAPSHOT_DENIED) || job->report == &report_aliases ||
+	    job->report == &report_debug_parameter)
+		return 0;
+	if (!(traits & SNAPSHOT_HAS_ROWS) && list->by_slot)
+		return cache_list_lacks(list, "counts or sizes", err);
+	notes_add(notes, NOTE_WARNING, "some figures are unknown: only root may read their files");
+	return 0;
+}
+
+static void write_table(const struct slabinfo_job *job, struct table *table)
+{
+	if (job->row_limit && job->row_limit < table->row_count) {
+		table_sort(table, job->output.sort_key);
+		table->row_count = (size_t)job->row_limit;
+	}
+	if (!job->list.slabinfo_layout)
+		table->write_text = NULL;
+	output_write(&job->output, table);
+}
+
+/* A cache that fails does not stop the others, unless all would: for want of permission. */
+static int apply_to_all(const struct cache_list *list, enum control_action action,
+			struct table *table, size_t *failures, struct error *err)
+{
+	struct control control;
+	int rc = control_open(&control, CONTROL_SYSFS_PATH, list->snapshot, err);
+
+	for (size_t i = 0; !rc && i < list->count; i++) {
+		enum control_result result =
+			control_apply(&control, list->items[i].cache, action, err);
+
+		if (result == CONTROL_FAILED && err->kind == ERROR_PERMISSION && !i) {
+			rc = -1;
+		} else if (result == CONTROL_FAILED) {
+			notes_add(&table->notes, NOTE_WARNING, "%s", err->message);
+		}
+		*failures += result != CONTROL_DONE;
+		actions_add(table, &list->items[i], result);
+	}
+	control_close(&control);
+	return rc;
+}
+
+static int act(const struct slabinfo_job *job, const struct cache_list *list, struct table *table,
+	       struct error *err)
+{
+	bool shrink = job->report == &report_shrink;
+	struct source_request request = { .parts = job->report->parts };
+	struct snapshot *after = NULL;
+	size_t failures = 0;
+
+	if (apply_to_all(list, shrink ? CONTROL_SHRINK : CONTROL_VALIDATE, table, &failures, err))
+		return -1;
+	if (shrink && source_load(&request, &after, err))
+		notes_add(&table->notes, NOTE_WARNING, "%s", err->message);
+	actions_finish(table, after);
+	write_table(job, table);
+	snapshot_free(after);
+	if (failures && failures == list->count)
+		return error_set(err, ERROR_SYSTEM, "no cache could be %s",
+				 shrink ? "shrunk" : "validated");
+	return 0;
+}
+
+static int report(const struct slabinfo_job *job, const struct cache_list *list,
+		  struct table *table, struct error *err)
+{
+	if (job->report->fill(table, list, err))
+		return -1;
+	write_table(job, table);
+	return 0;
+}
+
+static int run_on(const struct slabinfo_job *job, const struct snapshot *snapshot,
+		  struct error *err)
+{
+	const struct patterns *patterns = &job->list.patterns;
+	struct cache_list list;
+	struct table table;
+	int rc;
+
+	/* Text has nothing to say then, and a mistyped name must not start an action. */
+	if (patterns->count &&
+	    (!job->report->fill ||
+	     (job->list.slabinfo_layout && !patterns_count_matches(patterns, snapshot))) &&
+	    patterns_check_used(patterns, snapshot, err))
+		return -1;
+	table_init(&table, job->report->spec, &list);
+	rc = cache_list_build(&list, snapshot, &job->list, &table.notes, err);
+	if (!rc)
+		rc = check_access(job, &list, &table.notes, err);
+	if (!rc)
+		rc = job->report->fill ? report(job, &list, &table, err)
+				       : act(job, &list, &table, err);
+	table_free(&table);
+	cache_list_free(&list);
+	return rc ? rc : patterns_check_used(patterns, snapshot, err);
+}
+
+static int run(int argc, char **argv)
+{
+	struct snapshot *snapshot = NULL;
+	struct slabinfo_job job;
+	struct error err;
+	bool failed = slabinfo_parse(&job, argc, argv, &err) ||
+		      slabinfo_load(&job, &snapshot, &err) || run_on(&job, snapshot, &err);
+
+	snapshot_free(snapshot);
+	patterns_free(&job.list.patterns);
+	return failed ? cli_fail(&cmd_slabinfo, &err) : STATUS_OK;
+}
+
+const struct command cmd_slabinfo = {
+	.usage = "[options] [PATTERN...]",
+	.summary =
+		"Show the kernel's slab caches, and which of them are merged. A PATTERN is a basic regular expression that ignores case; it finds a cache by any of its names.",
+	.run = run,
+};

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reading no more of a source than one of slabinfo's reports needs. */
+#include "cli/slabinfo_load.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* In a tree every file costs, and a second look is cheap. Other sources are read once. */
+static bool is_tree(const char *path)
+{
+	struct stat status;
+
+	return !path ||
+	       (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
+static struct source_request request_for(const struct slabinfo_job *job,
+					 const struct cache_report *report,
+					 const struct list_options *list)
+{
+	bool needs_events = list->order == LIST_BY_ACTIVITY || list->leaders.activity;
+	struct source_request request = {
+		.parts = report->parts | (needs_events ? SOURCE_STATS : 0),
+		.attrs = report->attrs | cache_list_needs(list),
+		.wanted = cache_list_wants,
+		.context = list,
+	};
+
+	if (!list->slabinfo_layout) {
+		request.attrs |= output_needs(&job->output);
+		return request;
+	}
+	request.parts |= report->text_parts;
+	request.attrs |= report->text_attrs;
+	if (job->output.sort_key.column)
+		request.attrs |= job->output.sort_key.column->needs;
+	return request;
+}
+
+static bool may_become_detail(const struct slabinfo_job *job)
+{
+	return job->report == &report_caches && job->list.slabinfo_layout &&
+	       job->list.patterns.count && !job->output.no_headings;
+}
+
+/* The only cache that the patterns match, or NULL. */
+static const struct cache *only_match(const struct slabinfo_job *job,
+				      const struct snapshot *snapshot)
+{
+	const struct cache *found = NULL;
+
+	for (size_t i = 0; i < snapshot->cache_count; i++) {
+		if (!patterns_match(&job->list.patterns, &snapshot->caches[i]))
+			continue;
+		if (found)
+			return NULL;
+		found = &snapshot->caches[i];
+	}
+	return found;
+}
+
+/* Call sites are too costly to read on the chance that just one cache matches. */
+static bool may_match_one(const struct slabinfo_job *job)
+{
+	struct source_request request = { .path = job->input.from,
+					  .parts = SOURCE_LINKS,
+					  .page_size = job->input.page_size };
+	struct snapshot *listing;
+	struct error ignored;
+	bool one;
+
+	if (!is_tree(request.path) || source_load(&request, &listing, &ignored))
+		return true;
+	one = only_match(job, listing) != NULL;
+	snapshot_free(listing);
+	return one;
+}
+
+static int load_table_or_detail(struct slabinfo_job *job, struct snapshot **snapshot,
+				struct error *err)
+{
+	struct list_options list = job->list;
+	const struct cache *cache;
+
+	if (list.empties == LIST_WITHOUT_EMPTY)
+		list.empties = LIST_WITH_EMPTY;
+	if (input_load(&job->input, request_for(job, &report_detail, &list), snapshot, err))
+		return -1;
+	/* Without the cache's files, the table's line says as much as the report would. */
+	cache = only_match(job, *snapshot);
+	if (cache && cache_attr(cache, ATTR_ALIGN).known)
+		job->report = &report_detail;
+	if (cache)
+		job->list.empties = list.empties;
+	return 0;
+}
+
+/* The command line and the config are needed only to say why nothing is merged. */
+static int load_aliases(struct slabinfo_job *job, struct snapshot **snapshot, struct error *err)
+{
+	struct source_request request = request_for(job, job->report, &job->list);
+
+	request.path = job->input.from;
+	request.page_size = job->input.page_size;
+	if (is_tree(request.path)) {
+		if (source_load(&request, snapshot, err))
+			return -1;
+		if (snapshot_has_merging(*snapshot)) {
+			cli_show_notes(&(*snapshot)->notes);
+			return 0;
+		}
+		snapshot_free(*snapshot);
+		*snapshot = NULL;
+	}
+	request.parts |= SOURCE_MACHINE | SOURCE_CONFIG;
+	return input_load(&job->input, request, snapshot, err);
+}
+
+int slabinfo_load(struct slabinfo_job *job, struct snapshot **snapshot, struct error *err)
+{
+	if (job->report == &report_aliases)
+		return load_aliases(job, snapshot, err);
+	if (may_become_detail(job) && may_match_one(job))
+		return load_table_or_detail(job, snapshot, err);
+	return input_load(&job->input, request_for(job, job->report, &job->list), snapshot, err);
+}
