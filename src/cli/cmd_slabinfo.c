@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The command without a name: slabinfo's reports and actions. */
+#include <stdlib.h>
+
+#include "cli/prometheus.h"
 #include "cli/slabinfo_load.h"
 #include "report/actions.h"
+#include "util/xalloc.h"
 
 /* Without root there would be nothing but names. */
 static int check_access(const struct slabinfo_job *job, const struct cache_list *list,
@@ -108,17 +112,36 @@ static int run_on(const struct slabinfo_job *job, const struct snapshot *snapsho
 	return rc ? rc : patterns_check_used(patterns, snapshot, err);
 }
 
+/* Empty caches stay in, so that a series does not come and go with its objects. */
+static int write_metrics(const struct patterns *patterns, const struct snapshot *snapshot,
+			 struct error *err)
+{
+	const struct cache **caches = xcalloc(snapshot->cache_count, sizeof(const struct cache *));
+	size_t count = 0;
+
+	for (size_t i = 0; i < snapshot->cache_count; i++)
+		if (patterns_match(patterns, &snapshot->caches[i]))
+			caches[count++] = &snapshot->caches[i];
+	prometheus_write(snapshot, caches, count);
+	free(caches);
+	return patterns_check_used(patterns, snapshot, err);
+}
+
 static int run(int argc, char **argv)
 {
 	struct snapshot *snapshot = NULL;
 	struct slabinfo_job job;
 	struct error err;
-	bool failed = slabinfo_parse(&job, argc, argv, &err) ||
-		      slabinfo_load(&job, &snapshot, &err) || run_on(&job, snapshot, &err);
+	int rc = slabinfo_parse(&job, argc, argv, &err);
 
+	if (!rc)
+		rc = slabinfo_load(&job, &snapshot, &err);
+	if (!rc)
+		rc = job.prometheus ? write_metrics(&job.list.patterns, snapshot, &err)
+				    : run_on(&job, snapshot, &err);
 	snapshot_free(snapshot);
 	patterns_free(&job.list.patterns);
-	return failed ? cli_fail(&cmd_slabinfo, &err) : STATUS_OK;
+	return rc ? cli_fail(&cmd_slabinfo, &err) : STATUS_OK;
 }
 
 const struct command cmd_slabinfo = {

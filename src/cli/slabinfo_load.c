@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cli/prometheus.h"
+
 /* In a tree every file costs, and a second look is cheap. Other sources are read once. */
 static bool is_tree(const char *path)
 {
@@ -118,6 +120,8 @@ static int load_aliases(struct slabinfo_job *job, struct snapshot **snapshot, st
 
 int slabinfo_load(struct slabinfo_job *job, struct snapshot **snapshot, struct error *err)
 {
+	if (job->prometheus)
+		return input_load(&job->input, prometheus_request(), snapshot, err);
 	if (job->report == &report_aliases)
 		return load_aliases(job, snapshot, err);
 	if (may_become_detail(job) && may_match_one(job))
