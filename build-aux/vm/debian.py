@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Fetches Debian's kernel images and sources into a cache folder. Nothing is installed."""
+
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from .host import RigError, run
+from .kernel import Kernel
+
+KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+LISTS_MAX_AGE = 24 * 3600  # seconds
+IMAGE_PACKAGE = re.compile(r"linux-image-(\d+\.\d+\.\d+(?:-\d+|\+deb[\d.]+)?-amd64)")
+
+
+def version_key(version: str) -> list[int]:
+    """Orders releases and package versions; 7.3~rc7 comes before 7.3.1."""
+    return [int(n) for n in re.findall(r"\d+", version.replace("~rc", ".0."))]
+
+
+def mirror(label: str) -> str:
+    """The address from which this machine's apt gets the archive with that label."""
+    found = run("apt-get", "indextargets", "--format", "$(REPO_URI)", f"Label: {label}").split()
+    if not found:
+        raise RigError(f"apt has no source labelled {label}; run apt-get update")
+    return found[0]
+
+
+@contextmanager
+def _staged(target: Path) -> Iterator[Path]:
+    """A scratch folder that becomes `target` on success, so the cache holds nothing half made."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        stage = Path(scratch, "stage")
+        stage.mkdir()
+        yield stage
+        if not target.exists():
+            stage.rename(target)
+
+
+class Archive:
+    """The packages of the given suites, or with none, those that this machine's apt knows."""
+
+    def __init__(self, cache: Path, suites: Sequence[str] = ()) -> None:
+        self.cache = cache.resolve()
+        self.suites = sorted(suites)
+
+    @cached_property
+    def _apt_options(self) -> list[str]:
+        if not self.suites:
+            return []
+        state = self.cache / "apt" / "+".join(self.suites)
+        for folder in ("lists/partial", "cache/archives/partial", "parts"):
+            (state / folder).mkdir(parents=True, exist_ok=True)
+        options = [f"-oDir::Etc::sourcelist={state}/sources.list",
+                   f"-oDir::Etc::sourceparts={state}/parts",
+                   f"-oDir::State::lists={state}/lists", f"-oDir::Cache={state}/cache",
+                   "-oDir::Cache::pkgcache=pkgcache.bin"]
+        stamp = state / "updated"
+        if not stamp.exists() or time.time() - stamp.stat().st_mtime > LISTS_MAX_AGE:
+            with open(state / "sources.list", "w") as out:
+                for suite in self.suites:
+                    uri = mirror("Debian-Security" if suite.endswith("-security") else "Debian")
+                    print(f"deb [arch=amd64 signed-by={KEYRING}] {uri} {suite} main", file=out)
+            run("apt-get", *options, "update")
+            stamp.touch()
+        return options
+
+    @cached_property
+    def _packages(self) -> set[str]:
+        return set(run("apt-cache", *self._apt_options, "pkgnames", "linux-").split())
+
+    def releases(self, prefix: str = "") -> list[str]:
+        """Bootable releases, oldest first. `prefix` is a series or the start of a release."""
+        found = (match[1] for match in map(IMAGE_PACKAGE.fullmatch, self._packages) if match)
+        wanted = re.compile(re.escape(prefix) + r"(?!\d)" if prefix else "")
+        return sorted(filter(wanted.match, found), key=version_key)
+
+    def source_versions(self, series: str) -> list[str]:
+        """Versions of the source package of a series, oldest first."""
+        if f"linux-source-{series}" not in self._packages:
+            return []
+        table = run("apt-cache", *self._apt_options, "madison", f"linux-source-{series}")
+        return sorted({row.split("|")[1].strip() for row in table.splitlines()}, key=version_key)
+
+    def _unpack(self, package: str, root: Path) -> None:
+        with tempfile.TemporaryDirectory(dir=self.cache) as scratch:
+            run("apt-get", *self._apt_options, "download", package, cwd=Path(scratch))
+            run("dpkg-deb", "-x", next(Path(scratch).glob("*.deb")), root)
+
+    def kernel(self, prefix: str = "") -> Kernel:
+        """The newest kernel that `prefix` selects. It lacks what Debian no longer has of it."""
+        releases = self.releases(prefix)
+        if not releases:
+            where = ", ".join(self.suites) or "this machine's apt sources"
+            raise RigError(f"no amd64 kernel image {prefix} in {where}")
+        root = self.cache / "images" / releases[-1]
+        if not root.exists():
+            # From 6.19 the image package is empty, and these hold image, config and modules.
+            parts = self._packages & {f"linux-{part}-{root.name}"
+                                      for part in ("binary", "base", "modules")}
+            with _staged(root) as stage:
+                for package in sorted(parts) or [f"linux-image-{root.name}"]:
+                    self._unpack(package, stage)
+        return Kernel.from_packages(root)
+
+    def source(self, series: str, version: str = "") -> Path:
+        """The unpacked source tree of a series, by default its newest version."""
+        versions = self.source_versions(series)
+        if not versions:
+            raise RigError(f"no package linux-source-{series} in the chosen suites")
+        tree = self.cache / "sources" / (version or versions[-1])
+        if not tree.exists():
+            with _staged(tree) as stage:
+                package = stage / "package"
+                self._unpack(f"linux-source-{series}={tree.name}", package)
+                run("tar", "-xf", package / f"usr/src/linux-source-{series}.tar.xz", "-C", stage,
+                    "--strip-components=1", "--no-same-owner")
+                shutil.rmtree(package)
+        return tree

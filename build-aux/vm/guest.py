@@ -1,0 +1,142 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Boots a kernel, runs a shell script in it and brings back what the script wrote."""
+
+import io
+import subprocess
+import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .host import RigError, find_program
+from .initramfs import Initramfs
+from .kernel import Kernel
+
+# panic=-1 with -no-reboot ends QEMU on a panic. The crypto self-tests take minutes in emulation.
+BASE_CMDLINE = "console=ttyS0 loglevel=1 panic=-1 cryptomgr.notests"
+CONSOLE_TAIL = 30  # lines quoted in an error
+FILES_PREFIX = "./files/"
+
+
+@dataclass
+class Guest:
+    kernel: Kernel
+    # Run as root by busybox sh. Whatever it leaves in its working directory comes back.
+    script: str
+    cmdline: str = ""
+    cpus: int = 4
+    nodes: int = 1
+    memory_mib: int = 2048
+    # Loaded, after those they need, before the script runs. They stay in /modules/NAME.ko.
+    modules: Sequence[str] = ()
+    # Put in /modules, with those they need, but not loaded.
+    spare_modules: Sequence[str] = ()
+    # Host programs, put in /usr/bin with their shared libraries. They hide busybox's applets.
+    programs: Sequence[Path] = ()
+    # Further files, by their absolute path in the guest.
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    timeout: float = 900  # seconds
+
+
+@dataclass
+class Result:
+    status: int  # the script's exit status
+    output: str  # its stdout and stderr
+    console: str
+    refused_modules: list[str]
+    _archive: tarfile.TarFile
+
+    def read(self, name: str) -> bytes:
+        """A file that the script left in its working directory."""
+        try:
+            return _read(self._archive, FILES_PREFIX + name)
+        except KeyError:
+            raise RigError(f"the guest left no file {name}; it said:\n{self.output}") from None
+
+    def entries(self) -> Iterator[tuple[tarfile.TarInfo, bytes]]:
+        """Every file, folder and link that the script left, with its content."""
+        for member in self._archive:
+            if member.name.startswith(FILES_PREFIX):
+                entry = tarfile.TarInfo(member.name.removeprefix(FILES_PREFIX))
+                entry.type, entry.mode = member.type, member.mode
+                entry.size, entry.linkname = member.size, member.linkname
+                yield entry, _read(self._archive, member) if member.isfile() else b""
+
+
+def _read(archive: tarfile.TarFile, member: str | tarfile.TarInfo) -> bytes:
+    stream = archive.extractfile(member)
+    return stream.read() if stream else b""
+
+
+def _write_initramfs(guest: Guest, path: Path) -> None:
+    with open(path, "wb") as out:
+        image = Initramfs(out)
+        for folder in ("/proc", "/sys", "/mnt", "/result/files"):
+            image.add_directory(folder)
+        image.add_directory("/tmp", 0o1777)
+        image.add_device("/dev/console", 5, 1)
+        image.add_file("/init", Path(__file__).with_name("init.sh").read_bytes(), 0o755)
+        image.add_file("/script", guest.script.encode())
+        for name, data in guest.files.items():
+            image.add_file(name, data)
+        image.add_program("/bin/busybox", find_program("busybox"))
+        for program in guest.programs:
+            image.add_program(f"/usr/bin/{program.name}", program)
+        loaded = guest.kernel.with_dependencies(guest.modules)
+        for name, data in (loaded | guest.kernel.with_dependencies(guest.spare_modules)).items():
+            image.add_file(f"/modules/{name}.ko", data)
+        image.add_file("/modules/order", "".join(f"{name}\n" for name in loaded).encode())
+        image.finish()
+
+
+def machine_options(guest: Guest) -> list[str]:
+    """QEMU's options for the CPUs and memory, spread evenly over the nodes."""
+    if guest.nodes < 1 or guest.cpus < 1 or guest.cpus % guest.nodes:
+        raise RigError(f"cannot spread {guest.cpus} CPUs evenly over {guest.nodes} nodes")
+    cpus, memory = guest.cpus // guest.nodes, guest.memory_mib // guest.nodes
+    options = ["-smp", f"{guest.cpus},sockets={guest.nodes}", "-m", str(memory * guest.nodes)]
+    for node in range(guest.nodes) if guest.nodes > 1 else ():
+        span = f"{node * cpus}-{(node + 1) * cpus - 1}"
+        options += ["-object", f"memory-backend-ram,id=ram{node},size={memory}M",
+                    "-numa", f"node,nodeid={node},cpus={span},memdev=ram{node}"]
+    return options
+
+
+def _run_qemu(guest: Guest, work: Path) -> str:
+    """Returns why the guest may have sent nothing."""
+    command = [str(find_program("qemu-system-x86_64")), "-accel", "tcg", "-nic", "none",
+               "-nodefaults", "-display", "none", "-no-reboot", *machine_options(guest),
+               "-serial", "file:console", "-serial", "file:result",
+               "-kernel", str(guest.kernel.image.resolve()), "-initrd", "initramfs",
+               "-append", f"{BASE_CMDLINE} {guest.cmdline}".strip()]
+    try:
+        done = subprocess.run(command, cwd=work, stdin=subprocess.DEVNULL, capture_output=True,
+                              text=True, timeout=guest.timeout)
+    except subprocess.TimeoutExpired:
+        return f"did not finish in {guest.timeout:g} s"
+    if done.returncode:
+        raise RigError(f"QEMU failed:\n{done.stderr.strip()}")
+    return "stopped before it sent its results"
+
+
+def boot(guest: Guest) -> Result:
+    """Raises RigError if the guest panics or times out; a failing script is only a status."""
+    with tempfile.TemporaryDirectory(prefix="slabtool-vm-") as scratch:
+        work = Path(scratch)
+        for port in ("console", "result"):
+            (work / port).touch()
+        _write_initramfs(guest, work / "initramfs")
+        failure = _run_qemu(guest, work)
+        console = (work / "console").read_text(errors="replace")
+        sent = (work / "result").read_bytes()
+    try:
+        unpacked = zlib.decompress(sent, wbits=zlib.MAX_WBITS | 16)
+    except zlib.error:
+        tail = "\n".join(console.splitlines()[-CONSOLE_TAIL:])
+        raise RigError(f"{guest.kernel.image} {failure}; its console ends:\n{tail}") from None
+    archive = tarfile.open(fileobj=io.BytesIO(unpacked))
+    return Result(int(_read(archive, "./status")),
+                  _read(archive, "./output").decode(errors="replace"), console,
+                  _read(archive, "./refused").decode().split(), archive)
