@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Weighs sources against boots, to decide which bits of a series are on record."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from .boots import HIDDEN_CAUSES, Boot
+from .facts import ALL, NONE, NOTHING, Bit, Facts, Series, Table, combine, find, tabulate
+
+# src/catalogue/catalogue.c has the same dates, for series that have no file.
+FIRST_SERIES = {Bit.NO_MERGE: (6, 5), Bit.FREEPTR_OFFSET: (6, 12), Bit.SHEAVES: (6, 18)}
+
+
+@dataclass
+class Outcome:
+    table: Table
+    booted: int = 0  # names that a boot showed
+    unscanned: list[str] = field(default_factory=list)  # of those, the ones no source has
+    conflicts: dict[str, Bit] = field(default_factory=dict)  # sure in the source, yet not so
+
+
+def _not_yet(series: Series) -> Bit:
+    bits = NONE
+    for bit, first in FIRST_SERIES.items():
+        bits |= bit if series < first else NONE
+    return bits
+
+
+def _explain_apartness(facts: Facts) -> Facts:
+    """A boot showed that one of the HIDDEN_CAUSES holds."""
+    possible = HIDDEN_CAUSES & (facts.flags | ~facts.on_record)
+    if len(possible) == 1:
+        return facts.knowing(possible, ALL)
+    if facts.flags & HIDDEN_CAUSES:
+        return facts
+    return facts.knowing(Bit.NO_MERGE, ALL).doubting(possible or HIDDEN_CAUSES)
+
+
+def _seen(boots: Sequence[Boot]) -> Table:
+    return tabulate(row for boot in boots for row in boot.table.items())
+
+
+def _finish(outcome: Outcome, series: Series, boots: Sequence[Boot]) -> Outcome:
+    apart = {name for boot in boots for name in boot.apart}
+    for name, facts in outcome.table.items():
+        facts = facts.knowing(_not_yet(series) & ~facts.flags, NONE)
+        outcome.table[name] = _explain_apartness(facts) if name in apart else facts
+        if name in apart and not HIDDEN_CAUSES & (facts.flags | ~facts.on_record):
+            outcome.conflicts[name] = HIDDEN_CAUSES
+    return outcome
+
+
+def with_sources(series: Series, scans: Sequence[Table], boots: Sequence[Boot]) -> Outcome:
+    """For a series whose source was scanned, in one or more point releases, newest first."""
+    source = tabulate(row for table in scans for row in table.items())
+    seen = _seen(boots)
+    outcome = Outcome(dict(source), len(seen))
+    for name, shown in seen.items():
+        written = find(source, name)
+        if not written:
+            outcome.unscanned.append(name)
+        elif conflict := shown.conflicts(written):
+            outcome.conflicts[name] = conflict
+        outcome.table[name] = shown + (written or NOTHING)
+    return _finish(outcome, series, boots)
+
+
+def _interpolate(name: str, series: Series, sides: Sequence[tuple[Series, Table]]) -> Facts:
+    """On record only where the sources of an older and a newer series say the same."""
+    rows = [(side, facts) for side, table in sides if (facts := find(table, name))]
+    # A side from before a flag existed would hide the other side's better guess.
+    guess = combine(Facts(facts.flags, facts.likely, _not_yet(side) & ~_not_yet(series))
+                    for side, facts in rows)
+    doubt = combine(facts for _, facts in rows).likely if len(rows) == 2 else ALL
+    return replace(guess, flags=guess.flags & ~_not_yet(series)).doubting(doubt)
+
+
+def between_sources(series: Series, sides: Sequence[tuple[Series, Table]],
+                    boots: Sequence[Boot]) -> Outcome:
+    """For a series known only from boots. `sides` has the scanned series before and after it,
+    nearest first. Names that no boot showed are left to the lookup, which calls them likely."""
+    seen = _seen(boots)
+    outcome = Outcome({}, len(seen))
+    for name, shown in seen.items():
+        guess = _interpolate(name, series, sides)
+        if guess == NOTHING:
+            outcome.unscanned.append(name)
+        if conflict := shown.conflicts(guess):
+            outcome.conflicts[name] = conflict
+        # A boot settles what changed between the sides, but not what depends on a condition.
+        conditional = NONE
+        for _, table in sides:
+            conditional |= (find(table, name) or Facts()).likely
+        merged = (shown + guess).knowing(shown.on_record, shown.flags)
+        outcome.table[name] = merged.doubting(conditional | conflict)
+    return _finish(outcome, series, boots)

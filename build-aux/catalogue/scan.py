@@ -1,0 +1,191 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Finds every cache that a kernel source tree can create, with the flags that it is given."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import evaluate
+from .ctext import MARK, File, calls, fields, until
+from .evaluate import Expression, NeedsCaller, Scope
+from .facts import ALL, Bit, Facts, Table, tabulate
+from .tree import Tree
+
+CREATORS = r"kmem_cache_create(?:_usercopy)?|KMEM_CACHE(?:_USERCOPY)?"
+ARGS_FIELDS = {"ctor": Bit.CTOR, "usersize": Bit.USERCOPY, "sheaf_capacity": Bit.SHEAVES,
+               "use_freeptr_offset": Bit.FREEPTR_OFFSET}
+# A protocol has these further caches only if it sets the member.
+PROTO_EXTRAS = {"request_sock_": "rsk_prot", "tw_sock_": "twsk_prot"}
+MAX_WRAPPERS = 2
+# With less fixed text than this, a pattern with `*` would claim the caches of others.
+MIN_PATTERN_TEXT, MIN_SURE_PATTERN_TEXT = 5, 6
+
+Row = tuple[str, Facts]
+Record = dict[str, list[str]]
+
+
+@dataclass
+class Scan:
+    table: Table
+    unnamed: list[str]  # the places where a cache is created under a name that cannot be told
+
+
+@dataclass(frozen=True)
+class Creation:
+    """One call of one of the CREATORS."""
+
+    creator: str
+    arguments: list[str]
+
+    def names(self, scope: Scope) -> set[str]:
+        if self.creator.isupper():
+            return {self.arguments[0]}
+        return evaluate.names(Expression(self.arguments[0], scope))
+
+    def facts(self, scope: Scope) -> Facts:
+        values = [Expression(text, scope) for text in self.arguments]
+        match self.creator, values:
+            case "KMEM_CACHE", [_, flags]:
+                extras = []
+            case "KMEM_CACHE_USERCOPY", [_, flags, _]:
+                extras = [Facts(Bit.USERCOPY)]
+            case "kmem_cache_create", [_, _, _, flags, ctor]:
+                extras = [evaluate.presence(ctor, Bit.CTOR)]
+            case "kmem_cache_create", [_, _, args, flags]:
+                extras = _args_facts(args)
+            case "kmem_cache_create_usercopy", [_, _, _, flags, _, usersize, ctor]:
+                extras = [evaluate.presence(usersize, Bit.USERCOPY),
+                          evaluate.presence(ctor, Bit.CTOR)]
+            case _:
+                return Facts(likely=ALL)
+        result = evaluate.flags(flags)
+        for extra in extras:
+            result = evaluate.either(result, extra)
+        return result
+
+    def rows(self, scope: Scope) -> list[Row]:
+        return [(name, self.facts(scope)) for name in sorted(self.names(scope))]
+
+
+def _args_facts(args: Expression) -> list[Facts]:
+    """What a pointer to a struct kmem_cache_args asks for."""
+    text, scope = evaluate.unwrap(args.text), args.scope
+    if text == "NULL":
+        return []
+    body = scope.function.body if scope.function else ""
+    variable = re.escape(text.lstrip("& "))
+    for place, opening in ((text, r"\{"), (body, rf"\b{variable}\s*=\s*\{{"),
+                           (scope.file.text, rf"\b{variable}\s*=\s*\{{")):
+        if start := re.search(opening, place):
+            record = fields(until(place, start.end()))
+            break
+    else:
+        return [Facts(likely=Bit.CTOR | Bit.USERCOPY | Bit.SHEAVES | Bit.FREEPTR_OFFSET)]
+    found = []
+    for member, bit in ARGS_FIELDS.items():
+        later = [until(body, match.end(), ";")
+                 for match in re.finditer(rf"\b{variable}\.{member}\s*=(?!=)", body)]
+        found.append(evaluate.presence(
+            args.part("{" + ", ".join(later + record.get(member, ["0"])) + "}"), bit))
+    return found
+
+
+def _with_record(scope: Scope, pointer: str, record: Record, home: File) -> Scope:
+    """The scope in which `pointer` points at the instance `record`, defined in `home`."""
+    assert scope.function
+    bound = dict(scope.bound)
+    for member in re.findall(rf"\b{pointer}->(\w+)", scope.function.body):
+        unnamed = record.get("", ["0"]) if "name" in member else ["0"]
+        bound[f"{pointer}->{member}"] = [Expression(text, scope.at_file_level(home))
+                                         for text in record.get(member, unnamed)]
+    return replace(scope, bound=bound)
+
+
+def _table_rows(creation: Creation, scope: Scope) -> list[Row]:
+    """A creation in a loop over a table of structs, evaluated for each element."""
+    assert scope.function
+    member = re.fullmatch(r"(\w+)->\w+", creation.arguments[0])
+    struct = member and re.search(rf"struct\s+(\w+)\s*\*\s*{member[1]}\b", scope.function.body)
+    if not member or not struct:
+        return []
+    return [row for _, record in scope.file.initializers(struct[1])
+            for row in creation.rows(_with_record(scope, member[1], record, scope.file))]
+
+
+def _protocols(tree: Tree) -> Iterator[tuple[Record, File]]:
+    """Each struct proto that is registered with a cache of its own."""
+    files = tree.files_with("proto_register\nstruct proto ")
+    cacheless = {arguments[0].lstrip("&") for file in files if "proto_register" in file.text
+                 for _, arguments in calls(file.text, "proto_register") if arguments[1:] == ["0"]}
+    for file in files:
+        records = dict(file.initializers("proto")) if "struct proto " in file.text else {}
+        for original in list(records):
+            for copy in re.findall(rf"\b(\w+) = {original};", file.text):
+                name = re.search(rf'cpy\({copy}\.name,\s*("\w+")', file.text)
+                if name:
+                    records[copy] = records[original] | {"name": [name[1]]}
+        yield from ((record, file) for name, record in records.items() if name not in cacheless)
+
+
+def _protocol_rows(creation: Creation, scope: Scope) -> list[Row]:
+    """A creation on behalf of the struct proto that the function is given."""
+    assert scope.function
+    pointer = re.search(r"struct proto \*(\w+)", scope.function.head)
+    if not pointer:
+        return []
+    return [(name, facts) for record, home in _protocols(scope.tree)
+            for name, facts in creation.rows(_with_record(scope, pointer[1], record, home))
+            if all(member in record for prefix, member in PROTO_EXTRAS.items()
+                   if name.startswith(prefix))]
+
+
+def _call_scopes(scope: Scope, depth: int) -> Iterator[Scope]:
+    """The scope once for each call of its function, through `depth` levels of callers."""
+    function = scope.function
+    assert function
+    is_private = "static" in function.head and scope.file.path.endswith(".c")
+    for file in [scope.file] if is_private else scope.tree.files_with(function.name):
+        for caller in file.functions:
+            for _, arguments in calls(caller.body, function.name):
+                outer = Scope(scope.tree, file, caller)
+                for home in _call_scopes(outer, depth - 1) if depth > 1 else [outer]:
+                    yield replace(scope, bound={
+                        parameter: [Expression(text, home)]
+                        for parameter, text in zip(function.parameters, arguments)})
+
+
+def _rows(creation: Creation, scope: Scope) -> list[Row]:
+    for depth in range(MAX_WRAPPERS + 1):
+        try:
+            return [row for each in (_call_scopes(scope, depth) if depth else [scope])
+                    for row in (_protocol_rows(creation, each) or _table_rows(creation, each)
+                                or creation.rows(each))]
+        except NeedsCaller:
+            continue
+    return []
+
+
+def _distinctive(rows: list[Row]) -> Iterator[Row]:
+    for name, facts in rows:
+        fixed = len(name.replace("*", "").replace("#", ""))
+        if "*" not in name or fixed >= MIN_SURE_PATTERN_TEXT:
+            yield name, facts
+        elif fixed >= MIN_PATTERN_TEXT:
+            yield name, facts.doubting(ALL)
+
+
+def scan(root: Path) -> Scan:
+    tree = Tree(root)
+    rows: list[Row] = []
+    unnamed = []
+    for file in tree.files_with("kmem_cache_create\nKMEM_CACHE"):
+        for function in file.functions:
+            code = re.sub(r'"[^"\n]*kmem_cache_create[^"\n]*"', '""', function.body)
+            for use, arguments in calls(code, CREATORS):
+                creation = Creation(use[1], [MARK.sub("", arguments[0]), *arguments[1:]])
+                found = list(_distinctive(_rows(creation, Scope(tree, file, function))))
+                rows += found
+                if not found:
+                    unnamed.append(f"{file.path}: {function.name}()")
+    return Scan(tabulate(rows), unnamed)

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The file format of src/catalogue/SERIES.tsv, which docs/kernels.md describes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from .facts import ALL, NONE, Bit, Facts, Series, Table, parse_series
+
+COLUMNS = "name\tflags\tlikely\tunknown\tobject_size\talign"
+SOURCES_LINE = "# Sources: "
+
+
+def _spell(bits: Bit) -> str:
+    return "ALL" if bits == ALL else ",".join(str(bit.name) for bit in bits) or "-"
+
+
+def _parse(text: str) -> Bit:
+    bits = NONE
+    for word in text.split(","):
+        bits |= ALL if word == "ALL" else NONE if word == "-" else Bit[word]
+    return bits
+
+
+def write(path: Path, table: Table, sources: Sequence[str], boots: Sequence[str]) -> None:
+    lines = ["# SPDX-License-Identifier: GPL-2.0-or-later",
+             f"# The caches of Linux {path.stem}. Made by build-aux/kernels.py; do not edit.",
+             SOURCES_LINE + (" ".join(sources) or "none"),
+             "# Boots: " + (" ".join(boots) or "none"), COLUMNS]
+    for name, facts in sorted(table.items()):
+        lines.append("\t".join([name, *map(_spell, (facts.flags, facts.likely, facts.unknown)),
+                                str(facts.object_size or "-"), str(facts.align or "-")]))
+    path.write_text("\n".join(lines) + "\n")
+
+
+def read(path: Path) -> Table:
+    table: Table = {}
+    for number, line in enumerate(path.read_text().splitlines(), 1):
+        if line.startswith("# ") or line == COLUMNS:
+            continue
+        try:
+            name, flags, likely, unknown, size, align = line.split("\t")
+            table[name] = Facts(_parse(flags), _parse(likely), _parse(unknown),
+                                int(size.strip("-") or 0), int(align.strip("-") or 0))
+        except (KeyError, ValueError) as error:
+            raise ValueError(f"{path}:{number}: not a catalogue row: {error}") from None
+    return table
+
+
+def scanned_sides(folder: Path, series: Series) -> list[tuple[Series, Table]]:
+    """The closest older and newer series that were made from source, nearest first."""
+    scanned = {parse_series(path.stem): path for path in folder.glob("*.tsv")
+               if SOURCES_LINE + "none" not in path.read_text()}
+    sides = (sorted(side for side in scanned if side < series)[-1:]
+             + sorted(side for side in scanned if side > series)[:1])
+    # A major version lasts about 20 releases.
+    sides.sort(key=lambda side: abs((side[0] - series[0]) * 20 + side[1] - series[1]))
+    return [(side, read(scanned[side])) for side in sides]

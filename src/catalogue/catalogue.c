@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Looks a cache up in the tables made from the .tsv files, and in those of neighbouring series. */
+#include "catalogue/catalogue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The tables hold indices, not pointers, so that they cost no relocations at start-up. */
+struct row {
+	uint32_t name; /* index into names[] */
+	uint32_t flags;
+	uint32_t likely;
+	uint32_t unknown;
+	uint32_t object_size;
+	uint32_t align;
+};
+
+/* The rows of one series: from rows[@first], the exact names in byte order, then the patterns. */
+struct shelf {
+	unsigned series;
+	unsigned first;
+	unsigned exact;
+	unsigned patterns;
+};
+
+#include "catalogue/tables.h"
+
+#define SHELF_COUNT (sizeof(shelves) / sizeof(shelves[0]))
+#define RELEASES_PER_MAJOR 20
+
+/* The flags that @series does not have yet. */
+static uint32_t flags_not_yet(unsigned series)
+{
+	return (series < KVER(6, 5) ? FLAG_NO_MERGE : 0u) |
+	       (series < KVER(6, 12) ? FLAG_FREEPTR_OFFSET : 0u) |
+	       (series < KVER(6, 18) ? FLAG_SHEAVES : 0u);
+}
+
+/* In a pattern, '#' stands for a decimal number and '*' for any text. */
+static bool pattern_matches(const char *pattern, const char *name)
+{
+	const char *star = NULL;
+	const char *retry = NULL;
+
+	while (*name) {
+		size_t step = *pattern == '#' ? strspn(name, "0123456789") : *pattern == *name;
+
+		if (*pattern == '*') {
+			star = ++pattern;
+			retry = name;
+		} else if (step) {
+			pattern++;
+			name += step;
+		} else if (star) {
+			pattern = star;
+			name = ++retry;
+		} else {
+			return false;
+		}
+	}
+	return pattern[strspn(pattern, "*")] == '\0';
+}
+
+static int compare_name(const void *name, const void *row)
+{
+	return strcmp(name, names[((const struct row *)row)->name]);
+}
+
+/* An exact row wins. Where several patterns match, what they disagree on is only likely. */
+static bool shelf_find(const struct shelf *shelf, const char *name, struct row *found)
+{
+	const struct row *first = &rows[shelf->first];
+	const struct row *row = bsearch(name, first, shelf->exact, sizeof(*first), compare_name);
+	bool matched = false;
+
+	if (row) {
+		*found = *row;
+		return true;
+	}
+	for (unsigned i = 0; i < shelf->patterns; i++) {
+		row = &first[shelf->exact + i];
+		if (!pattern_matches(names[row->name], name))
+			continue;
+		if (!matched)
+			*found = *row;
+		found->likely |= row->likely | (row->flags ^ found->flags);
+		matched = true;
+	}
+	return matched;
+}
+
+/* Sorts series by their distance from @wanted: itself, then the older of two equally near. */
+static uint64_t remoteness(unsigned series, unsigned wanted)
+{
+	int64_t majors = (int64_t)KVER_MAJOR(series) - (int64_t)KVER_MAJOR(wanted);
+	int64_t minors = (int64_t)KVER_MINOR(series) - (int64_t)KVER_MINOR(wanted);
+	uint64_t releases = (uint64_t)llabs(majors * RELEASES_PER_MAJOR + minors);
+
+	return series == wanted ? 0 : (releases + 1) << 32 | series;
+}
+
+/* The nearest shelf after @previous, or the nearest of all if that is NULL. */
+static const struct shelf *next_shelf(const struct shelf *previous, unsigned wanted)
+{
+	const struct shelf *best = NULL;
+
+	for (const struct shelf *shelf = shelves; shelf < shelves + SHELF_COUNT; shelf++) {
+		uint64_t distance = remoteness(shelf->series, wanted);
+
+		if (previous && distance <= remoteness(previous->series, wanted))
+			continue;
+		if (!best || distance < remoteness(best->series, wanted))
+			best = shelf;
+	}
+	return best;
+}
+
+/* Takes from @row, of series @from, what @entry for series @wanted still lacks. */
+static void absorb(struct catalogue_entry *entry, unsigned wanted, const struct row *row,
+		   unsigned from)
+{
+	uint32_t fresh = FLAGS_ALL & ~(entry->on_record | entry->likely | row->unknown);
+
+	if (from == wanted) {
+		entry->on_record = fresh & ~row->likely;
+		entry->flags = row->flags;
+	} else {
+		/* A series from before a flag existed cannot tell whether a later one sets it. */
+		fresh &= ~(flags_not_yet(from) & ~flags_not_yet(wanted));
+		entry->flags |= row->flags & fresh & ~flags_not_yet(wanted);
+	}
+	entry->likely |= fresh & ~entry->on_record;
+	if (!entry->series)
+		entry->series = from;
+	if (!entry->object_size) {
+		entry->object_size = row->object_size;
+		entry->align = row->align;
+	}
+}
+
+bool catalogue_lookup(const char *name, unsigned series, struct catalogue_entry *entry)
+{
+	const struct shelf *shelf = NULL;
+	struct row row;
+
+	*entry = (struct catalogue_entry){ 0 };
+	while ((shelf = next_shelf(shelf, series))) {
+		if (shelf_find(shelf, name, &row))
+			absorb(entry, series, &row, shelf->series);
+		if ((entry->on_record | entry->likely) == FLAGS_ALL && entry->object_size)
+			break;
+	}
+	return entry->series != 0;
+}
+
+bool catalogue_has_series(unsigned series)
+{
+	return next_shelf(NULL, series)->series == series;
+}
