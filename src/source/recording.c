@@ -232,22 +232,28 @@ const struct notes *recording_notes(const struct recording *recording)
 	return &recording->notes;
 }
 
-int recording_load_last(FILE *stream, const char *label, struct snapshot **result,
-			struct error *err)
+int recording_read(FILE *stream, const char *label, const struct recording_visitor *visitor,
+		   struct snapshot **result, struct error *err)
 {
 	struct recording *recording = recording_open_stream(stream, label);
 	int rc;
 
-	do
-		rc = recording_next(recording, err);
-	while (rc > 0);
+	while ((rc = recording_next(recording, err)) > 0)
+		if (visitor)
+			visitor->visit(recording, visitor->context);
 	if (!rc) {
 		*result = recording_snapshot(recording, true);
 		notes_copy(&(*result)->notes, &recording->notes);
-		if (recording->sample_count > 1)
+		if (recording->sample_count > 1 && !visitor)
 			notes_add(&(*result)->notes, NOTE_INFO, "%s: using the last of %zu samples",
 				  label, recording->sample_count);
 	}
 	recording_close(recording);
 	return rc;
+}
+
+int recording_load_last(FILE *stream, const char *label, struct snapshot **result,
+			struct error *err)
+{
+	return recording_read(stream, label, NULL, result, err);
 }

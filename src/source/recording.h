@@ -5,32 +5,9 @@
 
 #include <stdio.h>
 
+#include "core/sample.h"
 #include "core/snapshot.h"
 #include "util/error.h"
-
-enum sample_role {
-	SAMPLE_PLAIN,  /* taken by the clock, or at the end */
-	SAMPLE_BEFORE, /* just before a run of the command */
-	SAMPLE_PEAK,   /* the largest Slab of the run that the last SAMPLE_BEFORE began */
-};
-
-/* How a run of the command went. It succeeded if both @status and @signal are 0. */
-struct run_result {
-	uint64_t status, signal;
-	uint64_t elapsed_us, user_us, system_us;
-};
-
-/* What a recording holds about a sample, beside its snapshot. */
-struct sample {
-	uint64_t time_ms; /* since 1970 */
-	enum sample_role role;
-	struct run_result run; /* for SAMPLE_PEAK */
-	const char *command;   /* NULL if none was run */
-	const char *boot_id;   /* NULL if unknown */
-	/* Set by the reader: from 0, and one more whenever the kernel shows that it was rebooted.
-	 */
-	size_t boot;
-};
 
 struct recording;
 
@@ -60,7 +37,18 @@ struct snapshot *recording_snapshot(const struct recording *recording, bool with
 /* Warnings about the file so far, such as for a sample that was cut short. */
 const struct notes *recording_notes(const struct recording *recording);
 
-/* The last finished sample of @stream, with the file's warnings among its notes. */
+struct recording_visitor {
+	void (*visit)(const struct recording *recording, void *context);
+	void *context;
+};
+
+/*
+ * Shows each sample of @stream to @visitor, which may be NULL. The result is the last one, with the
+ * file's warnings among its notes.
+ */
+int recording_read(FILE *stream, const char *label, const struct recording_visitor *visitor,
+		   struct snapshot **result, struct error *err);
+/* The same without a visitor. */
 int recording_load_last(FILE *stream, const char *label, struct snapshot **result,
 			struct error *err);
 

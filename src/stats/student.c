@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* Enough for ten digits; the fraction needs about the square root of the degrees of freedom. */
-#define FRACTION_PAIRS 200
+/* For ten digits, the fraction needs more terms as the degrees of freedom grow. */
+#define FRACTION_PAIRS(a, b) ((int)fmin(24 + sqrt((a) + (b)), 200))
 #define BISECTIONS 40
 /* Above the critical value for one degree of freedom, which is the largest. */
 #define CRITICAL_BOUND 16.0
@@ -15,7 +15,7 @@ static double beta_fraction(double x, double a, double b)
 {
 	double tail = 1;
 
-	for (int pair = FRACTION_PAIRS; pair >= 0; pair--) {
+	for (int pair = FRACTION_PAIRS(a, b); pair >= 0; pair--) {
 		double m = pair;
 
 		tail = 1 - (a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) / tail;
