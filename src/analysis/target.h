@@ -3,6 +3,7 @@
 #ifndef SLABTOOL_ANALYSIS_TARGET_H
 #define SLABTOOL_ANALYSIS_TARGET_H
 
+#include "analysis/source_config.h"
 #include "core/snapshot.h"
 #include "model/layout.h"
 
@@ -18,6 +19,7 @@ struct target {
 	const char *append;  /* more parameters, after either */
 	enum target_merging merging;
 	struct kconfig config; /* the options known here replace the source's */
+	bool other_build;      /* .config is a whole file, so any structure may differ in size */
 	unsigned series;
 	uint32_t cpus, nodes, page_size;
 	const struct cache_request *new_caches;
@@ -25,5 +27,12 @@ struct target {
 };
 
 bool target_changes_anything(const struct target *target);
+
+/*
+ * Sets @config to @source with @target on top, and says in @notes what the kernel would ignore and
+ * what follows from the change. Returns the target's command line, which @arena holds.
+ */
+const char *target_apply(const struct target *target, const struct source_config *source,
+			 struct slub_config *config, struct arena *arena, struct notes *notes);
 
 #endif

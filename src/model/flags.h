@@ -25,6 +25,8 @@ enum cache_flag {
 	FLAG_USERCOPY = 1 << 16,       /* usersize is not 0 */
 	FLAG_SHEAVES = 1 << 17,	       /* the creator asks for a sheaf capacity */
 	FLAG_FREEPTR_OFFSET = 1 << 18, /* the creator places the free pointer */
+	/* Not the kernel's, and not in FLAGS_ALL: seen to be unmergeable, for no visible cause. */
+	FLAG_HIDDEN_BAR = 1 << 19,
 };
 
 #define FLAGS_ALL ((1u << 19) - 1)

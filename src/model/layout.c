@@ -33,7 +33,7 @@ static uint32_t page_order(const struct slub_config *config, uint64_t bytes)
 	return order;
 }
 
-static unsigned void_flags(const struct slub_config *config)
+unsigned slub_void_flags(const struct slub_config *config)
 {
 	unsigned flags = 0;
 
@@ -68,7 +68,7 @@ unsigned slub_cache_flags(const struct slub_config *config, const struct cache_r
 			debug &= ~(unsigned)FLAG_STORE_USER;
 		flags |= debug;
 	}
-	return flags & ~void_flags(config);
+	return flags & ~slub_void_flags(config);
 }
 
 /* What the allocator asks for on behalf of its own caches. */

@@ -57,6 +57,8 @@ struct cache_layout {
 /* No request may be larger, or aligned to more; within that no size overflows. */
 #define SLUB_OBJECT_MAX (UINT32_C(1) << 28)
 
+/* The flags that mean nothing on this kernel. */
+unsigned slub_void_flags(const struct slub_config *config);
 /* The creator's flags plus the command line's, less those that the config makes void. */
 unsigned slub_cache_flags(const struct slub_config *config, const struct cache_request *request);
 uint32_t slub_calculate_alignment(const struct slub_config *config,

@@ -4,9 +4,6 @@
 
 #include "model/rules.h"
 
-/* Caches merge only if these are equal. */
-#define FLAGS_MERGE_SAME (FLAG_RECLAIM | FLAG_DMA | FLAG_DMA32 | FLAG_ACCOUNT)
-
 const char *slub_bar_text(enum merge_bar bar)
 {
 	static const char *const texts[] = {
@@ -19,6 +16,7 @@ const char *slub_bar_text(enum merge_bar bar)
 		[BAR_NO_MERGE] = "created with SLAB_NO_MERGE",
 		[BAR_SHEAVES] = "asks for sheaves of its own",
 		[BAR_NOLEAKTRACE] = "created with SLAB_NOLEAKTRACE",
+		[BAR_HIDDEN] = "unmergeable for a cause that the source does not show",
 		[BAR_KASAN] = "has KASAN metadata",
 		[BAR_DEBUG] = "has a debug flag",
 		[BAR_MERGING_OFF] = "merging is off",
@@ -31,7 +29,7 @@ unsigned slub_never_merge_flags(const struct slub_config *config)
 {
 	return FLAG_CTOR | FLAG_RCU | FLAG_USERCOPY | FLAG_NO_MERGE | FLAG_SHEAVES |
 	       FLAG_NOLEAKTRACE | FLAG_RED_ZONE | FLAG_POISON | FLAG_STORE_USER | FLAG_TRACE |
-	       FLAG_FAILSLAB | (slub_has(config, RULE_CHECKS_BAR_MERGING) ? FLAG_CHECKS : 0);
+	       FLAG_FAILSLAB | FLAG_HIDDEN_BAR | (slub_has(config, RULE_CHECKS_BAR_MERGING) ? FLAG_CHECKS : 0);
 }
 
 /* Plain kmalloc is kept apart so that it can hold the accounting data of other caches. */
@@ -66,6 +64,8 @@ enum merge_bar slub_unmergeable(const struct slub_config *config, enum cache_kin
 		return BAR_NO_MERGE;
 	if (flags & FLAG_NOLEAKTRACE)
 		return BAR_NOLEAKTRACE;
+	if (flags & FLAG_HIDDEN_BAR)
+		return BAR_HIDDEN;
 	if (slub_option(config, slub_has(config, RULE_ANY_KASAN_BARS_MERGING)
 					? KCONFIG_KASAN
 					: KCONFIG_KASAN_GENERIC))

@@ -7,6 +7,9 @@
 #include "util/arena.h"
 #include "util/strmap.h"
 
+/* Caches merge only if these are equal. */
+#define FLAGS_MERGE_SAME (FLAG_RECLAIM | FLAG_DMA | FLAG_DMA32 | FLAG_ACCOUNT)
+
 /* Causes that belong to the cache come first, so that a verdict names the lasting one. */
 enum merge_bar {
 	BAR_NONE,
@@ -18,6 +21,7 @@ enum merge_bar {
 	BAR_NO_MERGE,
 	BAR_SHEAVES,
 	BAR_NOLEAKTRACE,
+	BAR_HIDDEN,
 	BAR_KASAN,
 	BAR_DEBUG,
 	BAR_MERGING_OFF,

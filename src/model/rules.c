@@ -7,22 +7,23 @@
 
 struct rule_span {
 	unsigned since, until; /* it holds from @since and before @until; 0 is open-ended */
-	/*
-	 * Where only the old and the new behaviour were read, and no release note dates the change:
-	 * the series that were read. Those strictly between them are in doubt.
-	 */
-	unsigned read_before, read_after;
 };
 
-#define UNDATED(a, b, c, d) .read_before = KVER(a, b), .read_after = KVER(c, d)
-
+/*
+ * Read from the sources of 5.10, 6.1, 6.12 and 7.3, and dated by the releases' pull requests. For
+ * those marked undated both behaviours were read, but the release that changed it is not proven.
+ */
 static const struct rule_span spans[RULE_COUNT] = {
-	[RULE_MERGE_PARAM] = { KVER(5, 13), UNDATED(5, 10, 5, 15) },
+	[RULE_MERGE_PARAM] = { .since = KVER(5, 13) }, /* undated */
 	[RULE_SLAB_SPELLINGS] = { .since = KVER(6, 9) },
 	[RULE_STRICT_PARAMS] = { .since = KVER(6, 19) },
-	[RULE_LISTS_KEEP_GLOBAL] = { KVER(5, 14), UNDATED(5, 10, 6, 1) },
-	[RULE_NOLEAKTRACE_SKIPS_U] = { KVER(5, 12), UNDATED(5, 10, 6, 1) },
+	[RULE_LISTS_KEEP_GLOBAL] = { .since = KVER(5, 14) },   /* undated */
+	[RULE_NOLEAKTRACE_SKIPS_U] = { .since = KVER(5, 12) }, /* undated */
+	[RULE_DEBUG_UNHASHES] = { .since = KVER(5, 14) },      /* undated */
 	[RULE_ORDERS_ADJUST] = { .since = KVER(6, 7) },
+
+	[RULE_TRACES_IN_DEBUGFS] = { .since = KVER(5, 14) }, /* undated */
+	[RULE_TWO_WORDS_PER_NODE] = { .since = KVER(7, 1) }, /* undated */
 
 	[RULE_HAS_SLAB] = { .until = KVER(6, 8) },
 	[RULE_HAS_TINY] = { .since = KVER(6, 2) },
@@ -34,26 +35,25 @@ static const struct rule_span spans[RULE_COUNT] = {
 	[RULE_USERCOPY_NEEDS_OPTION] = { .since = KVER(6, 2) },
 	[RULE_NO_MERGE_FLAG] = { .since = KVER(6, 5) },
 	[RULE_CHECKS_BAR_MERGING] = { .since = KVER(7, 0) },
-	[RULE_ANY_KASAN_BARS_MERGING] = { .until = KVER(5, 11), UNDATED(5, 10, 6, 1) },
-	[RULE_KMALLOC_CG] = { KVER(5, 14), UNDATED(5, 10, 6, 1) },
+	[RULE_ANY_KASAN_BARS_MERGING] = { .until = KVER(5, 11) }, /* undated */
+	[RULE_KMALLOC_CG] = { .since = KVER(5, 14) },		  /* undated */
 	[RULE_KMALLOC_TESTS_NOKMEM] = { .since = KVER(7, 3) },
 	[RULE_KMALLOC_NO_OBJEXT] = { .since = KVER(7, 2) },
 
-	[RULE_STACK_DEPOT] = { KVER(5, 19), UNDATED(5, 10, 6, 1) },
+	[RULE_STACK_DEPOT] = { .since = KVER(5, 19) }, /* undated */
 	[RULE_ORIG_SIZE] = { .since = KVER(6, 1) },
 	[RULE_ORIG_SIZE_IS_WORD] = { .since = KVER(7, 0) },
-	[RULE_KMALLOC_U_MOVES_POINTER] = { KVER(6, 2), KVER(6, 11), UNDATED(6, 1, 6, 11) },
+	[RULE_KMALLOC_U_MOVES_POINTER] = { KVER(6, 2), KVER(6, 11) }, /* undated */
 	[RULE_KMALLOC_ZU_MOVES_POINTER] = { .since = KVER(6, 11) },
 	[RULE_KMALLOC_ALIGNS_TO_DIVISOR] = { .since = KVER(6, 11) },
-	[RULE_ARM64_LARGE_KMALLOC_ALIGN] = { .until = KVER(6, 5), UNDATED(6, 1, 6, 12) },
+	[RULE_ARM64_LARGE_KMALLOC_ALIGN] = { .until = KVER(6, 5) }, /* undated */
 	[RULE_OFFSET_FOR_RCU] = { .since = KVER(6, 12) },
 	[RULE_OFFSET_FOR_CTOR] = { .since = KVER(7, 0) },
-	[RULE_OBJEXT_IN_SLAB] = { .since = KVER(7, 0) },
-	[RULE_ORDER_BY_PRESENT_CPUS] = { KVER(5, 11), UNDATED(5, 10, 6, 1) },
+	[RULE_ORDER_BY_PRESENT_CPUS] = { .since = KVER(5, 11) }, /* undated */
 	[RULE_ORDER_ALLOWS_WASTE] = { .since = KVER(6, 7) },
 
 	[RULE_CPU_SLABS] = { .until = KVER(7, 0) },
-	[RULE_LARGE_CPU_PARTIAL] = { KVER(5, 16), UNDATED(5, 10, 6, 1) },
+	[RULE_LARGE_CPU_PARTIAL] = { .since = KVER(5, 16) }, /* undated */
 	[RULE_SHEAVES_ON_REQUEST] = { .since = KVER(6, 18) },
 	[RULE_SHEAVES_FOR_ALL] = { .since = KVER(7, 0) },
 	[RULE_NOLEAKTRACE_HAS_NO_SHEAVES] = { .since = KVER(7, 3) },
@@ -64,12 +64,6 @@ bool slub_has(const struct slub_config *config, enum slub_rule rule)
 	const struct rule_span *span = &spans[rule];
 
 	return config->series >= span->since && (!span->until || config->series < span->until);
-}
-
-bool slub_rule_confirmed(const struct slub_config *config, enum slub_rule rule)
-{
-	return config->series <= spans[rule].read_before ||
-	       config->series >= spans[rule].read_after;
 }
 
 bool slub_series_modelled(unsigned series)

@@ -15,7 +15,11 @@ enum slub_rule {
 	RULE_STRICT_PARAMS,	/* names match exactly, and bad numbers are ignored */
 	RULE_LISTS_KEEP_GLOBAL, /* a slab_debug of lists alone leaves the global flags */
 	RULE_NOLEAKTRACE_SKIPS_U,
-	RULE_ORDERS_ADJUST, /* min and max order push each other */
+	RULE_DEBUG_UNHASHES, /* any slab_debug makes %p print real addresses */
+	RULE_ORDERS_ADJUST,  /* min and max order push each other */
+	/* Bookkeeping */
+	RULE_TRACES_IN_DEBUGFS,
+	RULE_TWO_WORDS_PER_NODE, /* in a descriptor */
 	/* Config options that exist */
 	RULE_HAS_SLAB,
 	RULE_HAS_TINY,
@@ -41,7 +45,6 @@ enum slub_rule {
 	RULE_ARM64_LARGE_KMALLOC_ALIGN,
 	RULE_OFFSET_FOR_RCU,
 	RULE_OFFSET_FOR_CTOR,
-	RULE_OBJEXT_IN_SLAB,
 	RULE_ORDER_BY_PRESENT_CPUS,
 	RULE_ORDER_ALLOWS_WASTE,
 	/* Per-CPU stores */
@@ -54,8 +57,6 @@ enum slub_rule {
 };
 
 bool slub_has(const struct slub_config *config, enum slub_rule rule);
-/* False where the rule changed near this series, in a release that is not confirmed. */
-bool slub_rule_confirmed(const struct slub_config *config, enum slub_rule rule);
 bool slub_series_modelled(unsigned series);
 /* The KVER at the start of a release such as "6.12.9-amd64"; 0 if there is none. */
 unsigned slub_parse_series(const char *release);
