@@ -27,10 +27,14 @@ const char *confidence_name(enum confidence confidence);
 struct member {
 	struct cache_request request; /* holds the name */
 	const struct cache *source;   /* the real cache that serves it now; NULL if it is new */
+	/* For a new size class: the cache that serves its objects now. */
+	const struct cache *donor;
+	struct cache_layout source_layout; /* of .source */
 	const struct group *group;
 	enum confidence confidence;
 	const char *reason; /* why it shares or is alone */
 	const char *doubt;  /* what keeps it from being certain, or NULL */
+	bool size_unknown;  /* the source does not give it, so the layouts mean nothing */
 	bool changed;	    /* its neighbours, slot size or order differ from the source's */
 };
 
@@ -43,6 +47,12 @@ struct group {
 	size_t member_count;
 };
 
+/* A size class of the source that the target lacks. */
+struct retired {
+	struct member member;	  /* without a group */
+	const struct group *heir; /* would hold its objects; may be NULL */
+};
+
 struct prediction {
 	const struct snapshot *source;
 	struct slub_config source_config, config;
@@ -51,6 +61,9 @@ struct prediction {
 	size_t member_count;
 	struct group *groups;
 	size_t group_count;
+	struct retired *retired;
+	size_t retired_count;
+	bool as_booted; /* the target is the source itself, so the groups are observed ones */
 	struct strmap by_name;
 	struct notes notes;
 	struct arena arena;
