@@ -38,7 +38,8 @@ struct cost {
 	bool reversed;
 	double before_bytes; /* Slab: of meminfo where the source has it, else the caches' sum */
 	struct estimate total, causes[CAUSE_COUNT];
-	double percpu_bytes;	   /* outside Slab, and so outside the total */
+	double noise_bytes;  /* sd of a difference between two boots; part of the total's range */
+	double percpu_bytes; /* outside Slab, and so outside the total */
 	struct cost_group *groups; /* largest overhead first */
 	size_t group_count;
 	struct cost_cache *caches; /* one for each of prediction.groups */
