@@ -8,6 +8,7 @@
 struct isolation {
 	char *parameter;    /* such as slab_debug=P,pid,cred; the caller frees it */
 	const char *effect; /* on speed, in a few words */
+	bool unhashes;	    /* it would stop the kernel from hashing the pointers that it prints */
 	bool costed;	    /* false if the source has no counts */
 	struct estimate cost;
 };
