@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import evaluate
-from .ctext import MARK, File, calls, fields, until
+from .ctext import MARK, STRING, File, calls, fields, until
 from .evaluate import Expression, NeedsCaller, Scope
 from .facts import ALL, Bit, Facts, Table, tabulate
 from .tree import Tree
@@ -76,8 +76,8 @@ def _args_facts(args: Expression) -> list[Facts]:
     body = scope.function.body if scope.function else ""
     variable = re.escape(text.lstrip("& "))
     for place, opening in ((text, r"\{"), (body, rf"\b{variable}\s*=\s*\{{"),
-                           (scope.file.text, rf"\b{variable}\s*=\s*\{{")):
-        if start := re.search(opening, place):
+                           (scope.file.text, rf"^\w.*\b{variable}\s*=\s*\{{")):
+        if start := re.search(opening, place, re.M):
             record = fields(until(place, start.end()))
             break
     else:
@@ -116,8 +116,10 @@ def _table_rows(creation: Creation, scope: Scope) -> list[Row]:
 def _protocols(tree: Tree) -> Iterator[tuple[Record, File]]:
     """Each struct proto that is registered with a cache of its own."""
     files = tree.files_with("proto_register\nstruct proto ")
-    cacheless = {arguments[0].lstrip("&") for file in files if "proto_register" in file.text
-                 for _, arguments in calls(file.text, "proto_register") if arguments[1:] == ["0"]}
+    # One that is registered through a pointer can be any in the folder of the call.
+    registered = {arguments[0][1:] if arguments[0].startswith("&") else str(Path(file.path).parent)
+                  for file in files if "proto_register" in file.text
+                  for _, arguments in calls(file.text, "proto_register") if arguments[1:] == ["1"]}
     for file in files:
         records = dict(file.initializers("proto")) if "struct proto " in file.text else {}
         for original in list(records):
@@ -125,7 +127,8 @@ def _protocols(tree: Tree) -> Iterator[tuple[Record, File]]:
                 name = re.search(rf'cpy\({copy}\.name,\s*("\w+")', file.text)
                 if name:
                     records[copy] = records[original] | {"name": [name[1]]}
-        yield from ((record, file) for name, record in records.items() if name not in cacheless)
+        yield from ((record, file) for name, record in records.items()
+                    if {name, str(Path(file.path).parent)} & registered)
 
 
 def _protocol_rows(creation: Creation, scope: Scope) -> list[Row]:
@@ -175,17 +178,25 @@ def _distinctive(rows: list[Row]) -> Iterator[Row]:
             yield name, facts.doubting(ALL)
 
 
+def _creations(code: str) -> list[Creation]:
+    code = re.sub(STRING, lambda text: re.sub(CREATORS, "", text[0]), code)  # error messages
+    return [Creation(use[1], [MARK.sub("", arguments[0]), *arguments[1:]])
+            for use, arguments in calls(code, CREATORS)]
+
+
 def scan(root: Path) -> Scan:
     tree = Tree(root)
     rows: list[Row] = []
     unnamed = []
     for file in tree.files_with("kmem_cache_create\nKMEM_CACHE"):
+        unread = len(_creations(file.text))
         for function in file.functions:
-            code = re.sub(r'"[^"\n]*kmem_cache_create[^"\n]*"', '""', function.body)
-            for use, arguments in calls(code, CREATORS):
-                creation = Creation(use[1], [MARK.sub("", arguments[0]), *arguments[1:]])
+            for creation in _creations(function.body):
+                unread -= 1
                 found = list(_distinctive(_rows(creation, Scope(tree, file, function))))
                 rows += found
                 if not found:
                     unnamed.append(f"{file.path}: {function.name}()")
+        if unread > 0:
+            unnamed.append(f"{file.path}: outside any function that could be read")
     return Scan(tabulate(rows), unnamed)

@@ -96,7 +96,8 @@ def machine_options(guest: Guest) -> list[str]:
     if guest.nodes < 1 or guest.cpus < 1 or guest.cpus % guest.nodes:
         raise RigError(f"cannot spread {guest.cpus} CPUs evenly over {guest.nodes} nodes")
     cpus, memory = guest.cpus // guest.nodes, guest.memory_mib // guest.nodes
-    options = ["-smp", f"{guest.cpus},sockets={guest.nodes}", "-m", str(memory * guest.nodes)]
+    # A kernel without ACPI finds only one CPU in each socket.
+    options = ["-smp", f"{guest.cpus},sockets={guest.cpus}", "-m", str(memory * guest.nodes)]
     for node in range(guest.nodes) if guest.nodes > 1 else ():
         span = f"{node * cpus}-{(node + 1) * cpus - 1}"
         options += ["-object", f"memory-backend-ram,id=ram{node},size={memory}M",
