@@ -156,6 +156,6 @@ static int run(int argc, char **argv)
 const struct command cmd_record = {
 	.name = "record",
 	.usage = "[OPTION...] FILE\n[OPTION...] [--runs N] FILE -- COMMAND...",
-	.summary = "save samples over time, or over timed runs of a command",
+	.summary = "Save samples over time, or over timed runs of a command.",
 	.run = run,
 };

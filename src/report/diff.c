@@ -188,6 +188,7 @@ static int isolate(struct table *table, struct diff_row *row, const struct snaps
 	} else {
 		row->parameter = value_text(arena_strdup(&table->arena, isolation.parameter));
 		row->parameter_effect = isolation.effect;
+		row->parameter_unhashes = isolation.unhashes;
 		row->parameter_cost = value_rounded(isolation.costed ? isolation.cost.value : NAN);
 	}
 	free(isolation.parameter);

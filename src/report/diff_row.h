@@ -12,6 +12,7 @@ struct diff_row {
 		*shared; /* its cache in the latest source, if that serves several names */
 	struct value parameter, parameter_cost;
 	const char *parameter_effect;
+	bool parameter_unhashes;
 };
 
 /* The whole of Slab, or of the caches, as a row that is not in the table. */

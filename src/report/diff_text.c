@@ -77,11 +77,14 @@ static void write_aliases(struct sheet *sheet, const struct diff_row *row)
 	fputs(sheet_value(sheet, COLUMN_TEXT, row->parameter), sheet->out);
 	fputs("\n  ", sheet->out);
 	text_wrap(sheet->out,
-		  sheet_printf(sheet, "Predicted cost: %s; %s.",
+		  sheet_printf(sheet, "Predicted cost: %s; %s.%s",
 			       row->parameter_cost.kind == VALUE_UNKNOWN
 				       ? "unknown"
 				       : sheet_value(sheet, COLUMN_DELTA, row->parameter_cost),
-			       row->parameter_effect),
+			       row->parameter_effect,
+			       row->parameter_unhashes
+				       ? " The kernel then prints pointers unhashed."
+				       : ""),
 		  2, 2);
 }
 

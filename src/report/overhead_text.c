@@ -236,24 +236,27 @@ static void write_parts(struct writer *writer)
 	sheet_write(&writer->sheet);
 }
 
+static void add_estimate(struct sheet *sheet, const char *title, const struct overhead_row *row)
+{
+	SHEET_ROW(sheet, title, kilobytes(sheet, value_as_real(row->overhead), true),
+		  kilobytes(sheet, value_as_real(row->low), true),
+		  kilobytes(sheet, value_as_real(row->high), true));
+}
+
 static void write_causes(struct writer *writer, const struct overhead_row *total)
 {
-	const struct overhead_row *percpu = find_row(writer, SCOPE_PERCPU, NULL);
 	struct sheet *sheet = &writer->sheet;
 
 	SHEET_START(sheet, "CAUSE", "OVERHEAD", "LOW", "HIGH");
-	for (size_t i = 0; i <= writer->table->row_count; i++) {
-		const struct overhead_row *row =
-			i < writer->table->row_count ? writer->table->rows[i] : total;
+	for (size_t i = 0; i < writer->table->row_count; i++) {
+		const struct overhead_row *row = writer->table->rows[i];
 
-		if (row->scope == SCOPE_CAUSE || i == writer->table->row_count)
-			SHEET_ROW(sheet, row == total ? "total" : row->name.text,
-				  sheet_value(sheet, COLUMN_DELTA, row->overhead),
-				  sheet_value(sheet, COLUMN_DELTA, row->low),
-				  sheet_value(sheet, COLUMN_DELTA, row->high));
+		if (row->scope == SCOPE_CAUSE)
+			add_estimate(sheet, row->name.text, row);
 	}
-	SHEET_ROW(sheet, "Percpu, outside Slab and the total",
-		  sheet_value(sheet, COLUMN_DELTA, percpu->overhead));
+	add_estimate(sheet, "total", total);
+	add_estimate(sheet, "Percpu, outside Slab and the total",
+		     find_row(writer, SCOPE_PERCPU, NULL));
 	sheet_write(sheet);
 }
 
@@ -280,13 +283,13 @@ static void write_groups(struct writer *writer, enum scope scope, const char *ti
 		}
 		shown++;
 		SHEET_ROW(sheet, row->name.text, sheet_value(sheet, COLUMN_NUMBER, row->name_count),
-			  sheet_value(sheet, COLUMN_BYTES, row->bytes[BEFORE]),
-			  sheet_value(sheet, COLUMN_BYTES, row->bytes[AFTER]),
-			  sheet_value(sheet, COLUMN_DELTA, row->overhead));
+			  kilobytes(sheet, value_as_real(row->bytes[BEFORE]), false),
+			  kilobytes(sheet, value_as_real(row->bytes[AFTER]), false),
+			  kilobytes(sheet, overhead, true));
 	}
 	if (shown && shown < count)
 		SHEET_ROW(sheet, sheet_printf(sheet, "%zu more (--all)", count - shown), "", "", "",
-			  sheet_value(sheet, COLUMN_DELTA, value_rounded(hidden)));
+			  kilobytes(sheet, hidden, true));
 	sheet_write(sheet);
 }
 
@@ -307,8 +310,7 @@ void overhead_write_text(const struct table *table, const struct view *view, FIL
 		write_quantities(&writer, total);
 		write_parts(&writer);
 	} else {
-		sheet_say(&writer.sheet, "The plausible range is %s, from one boot (%s).",
-			  range(&writer.sheet, total), report->cost->prediction.source->label);
+		sheet_say(&writer.sheet, "The plausible range is %s.", range(&writer.sheet, total));
 		write_causes(&writer, total);
 	}
 	write_groups(&writer, SCOPE_GROUP, "GROUP", GROUPS_SHOWN);
