@@ -6,9 +6,6 @@
 #include "format/prometheus.h"
 #include "report/metrics.h"
 
-#pragma weak cost_predict
-#pragma weak cost_free
-
 struct source_request prometheus_request(void)
 {
 	return (struct source_request){ .parts = SOURCE_BASICS, .attrs = PREDICT_ATTRS };
@@ -26,8 +23,6 @@ static void write_overhead(const struct snapshot *snapshot)
 	struct table table;
 	struct error err;
 
-	if (!cost_predict)
-		return;
 	if (cost_predict(&cost, snapshot, NULL, &err)) {
 		cli_say("note: the predicted overhead is left out: %s", err.message);
 	} else {

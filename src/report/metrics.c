@@ -2,8 +2,6 @@
 /* What a monitoring system gets, as tables whose text columns identify a row. */
 #include "report/metrics.h"
 
-#pragma weak source_merge_state
-
 struct host_row {
 	struct value slab, reclaimable, unreclaimable, caches, bytes, merging;
 };
@@ -32,8 +30,7 @@ void metrics_of_host(struct table *table, const struct snapshot *snapshot)
 {
 	static const struct table_spec spec = TABLE_SPEC("slabtool", host_columns);
 	const struct meminfo *memory = &snapshot->host.memory;
-	enum merge_state merging =
-		source_merge_state ? source_merge_state(snapshot, NULL) : MERGE_STATE_UNKNOWN;
+	enum merge_state merging = source_merge_state(snapshot, NULL);
 	struct host_row *row;
 
 	table_init(table, &spec, NULL);
@@ -65,7 +62,7 @@ static const struct column cache_columns[] = {
 	GAUGE(cache_metrics, total_objects, "total_objects", "Slots, in use or free."),
 	GAUGE(cache_metrics, slabs, "slabs", "Slabs that the cache holds."),
 	GAUGE(cache_metrics, slot_size, "slot_size_bytes", "Size of an object with its padding."),
-	GAUGE(cache_metrics, names, "names", "Names that the cache serves; above 1 if merged."),
+	GAUGE(cache_metrics, names, "aliases", "Names that the cache serves; above 1 if merged."),
 };
 
 /*

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The top view as batches of plain text, CSV or JSON. */
+#include "cli/top_batch.h"
+
+#include "top/clock.h"
+#include "top/summary.h"
+
+struct batches {
+	struct monitor *monitor;
+	const struct output_options *output;
+	struct outlook outlook;
+	struct listing listing;
+	uint64_t written;
+	size_t notes_shown;
+	bool matched;
+};
+
+static void write_summary(const struct batches *batches)
+{
+	struct summary summary = { .monitor = batches->monitor, .outlook = &batches->outlook };
+	struct strbuf text = { 0 };
+
+	summary_draw(&text, &summary, SIZE_MAX);
+	styled_strip(&text, 0);
+	printf("%s%s\n", batches->written ? "\n" : "", strbuf_text(&text));
+	strbuf_free(&text);
+}
+
+/* People need no columns of dashes for changes that cannot be known. */
+static void drop_changes(struct view *view)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < view->count; i++)
+		if (!entry_column_is_change(entry_column_index(view->columns[i])))
+			view->columns[kept++] = view->columns[i];
+	view->count = kept;
+}
+
+static void add_sort_column(struct view *view, const struct column *sorted)
+{
+	size_t at = view->count;
+
+	for (size_t i = 0; i < view->count; i++)
+		if (view->columns[i] == sorted)
+			return;
+	for (view->count++; at && view->columns[at - 1] > sorted; at--)
+		view->columns[at] = view->columns[at - 1];
+	view->columns[at] = sorted;
+}
+
+static void show_new_notes(struct batches *batches)
+{
+	struct notes fresh = batches->monitor->notes;
+
+	if (fresh.count == batches->notes_shown)
+		return;
+	fresh.items += batches->notes_shown;
+	fresh.count -= batches->notes_shown;
+	batches->notes_shown += fresh.count;
+	cli_show_notes(&fresh);
+}
+
+static void write_batch(struct batches *batches, bool only_one)
+{
+	const struct monitor *monitor = batches->monitor;
+	enum format format = batches->output->format;
+	struct view view = batches->output->view;
+
+	if (format == FORMAT_TEXT && !view.chosen) {
+		if (only_one && monitor->samples == 1)
+			drop_changes(&view);
+		add_sort_column(&view, batches->listing.sort.column);
+	}
+	if (format == FORMAT_TEXT && !view.no_headings)
+		write_summary(batches);
+	/* All batches make one CSV table. */
+	view.no_headings |= format == FORMAT_CSV && batches->written;
+	listing_fill(&batches->listing, monitor->entries, monitor->count);
+	format_write(format, &batches->listing.table, &view, stdout);
+	batches->matched |= batches->listing.line_count > 0;
+	batches->written++;
+	show_new_notes(batches);
+}
+
+static void sleep_until(double deadline)
+{
+	while (clock_seconds() < deadline) {
+		struct timespec wait = clock_until(deadline);
+
+		nanosleep(&wait, NULL);
+	}
+}
+
+/* Only the summary shows the prediction. */
+static void predict_once(struct batches *batches)
+{
+	const struct output_options *output = batches->output;
+	struct outlook *outlook = &batches->outlook;
+
+	if (outlook->state != OUTLOOK_PENDING || output->format != FORMAT_TEXT ||
+	    output->no_headings)
+		return;
+	outlook_make(outlook, batches->monitor->feed);
+	if (outlook->state == OUTLOOK_FAILED)
+		cli_say("note: no prediction: %s", outlook->failure.message);
+	else
+		cli_show_notes(&outlook->cost.prediction.notes);
+}
+
+static int write_all(struct batches *batches, const struct top_settings *settings,
+		     struct error *err)
+{
+	struct monitor *monitor = batches->monitor;
+	bool only_one = settings->count == 1 || monitor->ended;
+	double deadline = clock_seconds();
+
+	/* With a single batch, there is no later one for the prediction to wait for. */
+	if (only_one && !settings->once)
+		predict_once(batches);
+	for (;;) {
+		write_batch(batches, only_one);
+		if (fflush(stdout) || only_one || batches->written == settings->count)
+			return 0;
+		predict_once(batches);
+		deadline = clock_next_tick(deadline, settings->delay);
+		if (monitor->feed->kind == FEED_WATCH)
+			sleep_until(deadline);
+		if (monitor_advance(monitor, false, err))
+			return -1;
+		if (monitor->ended)
+			return 0;
+	}
+}
+
+int top_batches(struct monitor *monitor, const struct top_settings *settings,
+		const struct output_options *output, struct error *err)
+{
+	struct batches batches = { monitor, output, .listing.sort = settings->sort };
+	int failed;
+
+	if (settings->filter)
+		strbuf_puts(&batches.listing.filter, settings->filter);
+	if (summary_shortfall(monitor))
+		cli_say("warning: %s", summary_shortfall(monitor));
+	failed = write_all(&batches, settings, err);
+	show_new_notes(&batches);
+	if (!failed && settings->filter && !batches.matched)
+		failed = error_set(err, ERROR_NO_MATCH, "no cache or alias matches '%s'",
+				   settings->filter);
+	listing_free(&batches.listing);
+	outlook_free(&batches.outlook);
+	return failed;
+}

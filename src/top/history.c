@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The latest values of a figure, and their graph. */
+#include "top/history.h"
+
+#include <math.h>
+
+struct range {
+	uint64_t low, high;
+};
+
+void history_add(struct history *history, struct number value)
+{
+	if (!value.known)
+		return;
+	history->values[history->next] = value.n;
+	history->next = (history->next + 1) % HISTORY_LENGTH;
+	history->count += history->count < HISTORY_LENGTH;
+}
+
+/* @age is 0 for the newest. */
+static uint64_t value_at(const struct history *history, size_t age)
+{
+	return history->values[(history->next + HISTORY_LENGTH - 1 - age) % HISTORY_LENGTH];
+}
+
+static struct range range_of_last(const struct history *history, size_t count)
+{
+	struct range range = { UINT64_MAX, 0 };
+
+	for (size_t age = 0; age < count; age++) {
+		range.low = MIN(range.low, value_at(history, age));
+		range.high = MAX(range.high, value_at(history, age));
+	}
+	return range;
+}
+
+struct number history_swing(const struct history *history)
+{
+	struct range range = range_of_last(history, history->count);
+
+	return history->count > 1 ? number_of(range.high - range.low) : NUMBER_UNKNOWN;
+}
+
+void history_draw(struct strbuf *out, const struct history *history, size_t width,
+		  const struct glyphs *glyphs)
+{
+	const size_t top_level = ARRAY_SIZE(glyphs->levels) - 1;
+	size_t shown = MIN(width, history->count);
+	struct range range = range_of_last(history, shown);
+	bool flat = range.high <= range.low;
+
+	styled_set(out, flat ? STYLE_FAINT : STYLE_GRAPH);
+	styled_repeat(out, " ", width - shown);
+	for (size_t age = shown; age-- > 0;) {
+		double rise = (double)(value_at(history, age) - range.low);
+		double share = flat ? 0 : rise / (double)(range.high - range.low);
+
+		strbuf_puts(out, glyphs->levels[lround(share * (double)top_level)]);
+	}
+}

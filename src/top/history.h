@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The latest values of a figure, and their graph. */
+#ifndef SLABTOOL_TOP_HISTORY_H
+#define SLABTOOL_TOP_HISTORY_H
+
+#include <stdint.h>
+
+#include "top/styled.h"
+#include "util/number.h"
+
+#define HISTORY_LENGTH 60
+
+/* All zero is an empty history. */
+struct history {
+	uint64_t values[HISTORY_LENGTH]; /* a ring */
+	size_t next, count;
+};
+
+/* An unknown value is not kept. */
+void history_add(struct history *history, struct number value);
+/* The highest value less the lowest; unknown without two values. */
+struct number history_swing(const struct history *history);
+/* Adds exactly @width columns: the last values, newest at the right, from lowest to highest. */
+void history_draw(struct strbuf *out, const struct history *history, size_t width,
+		  const struct glyphs *glyphs);
+
+#endif

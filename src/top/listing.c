@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The entries filtered, sorted and unfolded into lines, with a selection. */
+#include "top/listing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/xalloc.h"
+
+bool listing_matches(const struct listing *listing, const char *name)
+{
+	return name && strcasestr(name, strbuf_text(&listing->filter));
+}
+
+static bool passes(const struct listing *listing, const struct entry *entry)
+{
+	if (!listing->filter.length)
+		return true;
+	for (size_t i = 0; i < entry->name_count; i++)
+		if (listing_matches(listing, entry->names[i]))
+			return true;
+	/* An id must be typed with its colon, or any digits would find slot sizes. */
+	return listing_matches(listing, entry->name) ||
+	       (listing->filter.data[0] == ':' && listing_matches(listing, entry->dir));
+}
+
+static void add_line(struct listing *listing, struct entry *entry, const char *member)
+{
+	listing->lines = xgrow(listing->lines, listing->line_count, &listing->line_capacity,
+			       sizeof(*listing->lines));
+	listing->lines[listing->line_count++] = (struct line){ entry, member };
+}
+
+static void remember_selection(struct listing *listing)
+{
+	const struct line *line = &listing->lines[listing->cursor];
+
+	listing->selected_id = line->entry->id;
+	listing->on_member = line->member != NULL;
+	strbuf_clear(&listing->selected_name);
+	strbuf_puts(&listing->selected_name, line->member ? line->member : line->entry->name);
+}
+
+/* How well @line stands for what was selected; 0 for not at all. */
+static int likeness(const struct listing *listing, const struct line *line)
+{
+	const char *name = strbuf_text(&listing->selected_name);
+	bool same_cache = line->entry->id == listing->selected_id;
+
+	if (line->member)
+		return listing->on_member && strcmp(line->member, name) == 0 ? 2 + 2 * same_cache
+									     : 0;
+	return same_cache ? 3 : entry_serves(line->entry, name);
+}
+
+static void find_selection(struct listing *listing)
+{
+	size_t offset = listing->cursor - MIN(listing->top, listing->cursor);
+	int best = 0;
+
+	listing->cursor = MIN(listing->cursor, listing->line_count - 1);
+	for (size_t i = 0; i < listing->line_count; i++) {
+		int score = likeness(listing, &listing->lines[i]);
+
+		if (score > best) {
+			best = score;
+			listing->cursor = i;
+		}
+	}
+	/* A cursor that left the view comes back at the height where the eye left it. */
+	if (listing->cursor < listing->top)
+		listing->top = listing->cursor - MIN(offset, listing->cursor);
+	/* A name that was found in another cache is kept, so that the way back finds it too. */
+	if (best != 1)
+		remember_selection(listing);
+}
+
+void listing_fill(struct listing *listing, struct entry *const *entries, size_t count)
+{
+	struct table *table = &listing->table;
+
+	table->spec = &entry_table;
+	table->row_count = listing->line_count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (passes(listing, entries[i]))
+			table_add(table, entries[i]);
+	table_sort(table, listing->sort);
+	for (size_t i = 0; i < table->row_count; i++) {
+		struct entry *entry = (struct entry *)table->rows[i];
+		size_t members = entry->unfolded && entry->name_count > 1 ? entry->name_count : 0;
+
+		add_line(listing, entry, NULL);
+		for (size_t j = 0; j < members; j++)
+			add_line(listing, entry, entry->names[j]);
+	}
+	if (listing->selecting && listing->line_count)
+		find_selection(listing);
+}
+
+const struct line *listing_selected(const struct listing *listing)
+{
+	return listing->selecting && listing->line_count ? &listing->lines[listing->cursor] : NULL;
+}
+
+void listing_move(struct listing *listing, ptrdiff_t lines)
+{
+	size_t last = listing->line_count - 1;
+
+	if (!listing->line_count)
+		return;
+	if (!listing->selecting) {
+		listing->cursor = MIN(listing->top, last);
+		lines -= lines > 0;
+	}
+	if (lines < 0)
+		listing->cursor -= MIN((size_t)-lines, listing->cursor);
+	else
+		listing->cursor += MIN((size_t)lines, last - listing->cursor);
+	listing->selecting = true;
+	remember_selection(listing);
+}
+
+void listing_deselect(struct listing *listing)
+{
+	listing->selecting = false;
+	listing->top = 0;
+}
+
+void listing_scroll(struct listing *listing, size_t height)
+{
+	if (listing_selected(listing) && height) {
+		listing->top = MIN(listing->top, listing->cursor);
+		if (listing->cursor >= listing->top + height)
+			listing->top = listing->cursor + 1 - height;
+	}
+	listing->top = MIN(listing->top, listing->line_count - MIN(height, listing->line_count));
+}
+
+void listing_free(struct listing *listing)
+{
+	table_free(&listing->table);
+	free(listing->lines);
+	strbuf_free(&listing->filter);
+	strbuf_free(&listing->selected_name);
+}

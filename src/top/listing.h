@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The entries filtered, sorted and unfolded into lines, with a selection. */
+#ifndef SLABTOOL_TOP_LISTING_H
+#define SLABTOOL_TOP_LISTING_H
+
+#include "top/entry.h"
+
+struct line {
+	struct entry *entry;
+	const char *member; /* one of the names of an unfolded entry; NULL for its own line */
+};
+
+/* All zero but for @sort is an empty listing. */
+struct listing {
+	struct sort_key sort;
+	struct strbuf filter; /* a part of any name, in any case */
+
+	struct table table; /* the entries that pass the filter, in order */
+	struct line *lines;
+	size_t line_count, line_capacity;
+	size_t top; /* the first line in view */
+
+	/* Until something is selected, the view stays where it is while the rows move. */
+	bool selecting;
+	size_t cursor;
+	/* What the cursor is on, in a form that outlives the entries. */
+	uint64_t selected_id;
+	struct strbuf selected_name;
+	bool on_member;
+};
+
+/* Borrows @entries until the next call. The selection stays with its cache, or else its name. */
+void listing_fill(struct listing *listing, struct entry *const *entries, size_t count);
+bool listing_matches(const struct listing *listing, const char *name);
+/* NULL if nothing is selected. */
+const struct line *listing_selected(const struct listing *listing);
+/* Moves the cursor, stopping at either end. Without a selection it starts on the first in view. */
+void listing_move(struct listing *listing, ptrdiff_t lines);
+void listing_deselect(struct listing *listing);
+/* Scrolls as little as keeps the cursor in view, and @height lines full. */
+void listing_scroll(struct listing *listing, size_t height);
+void listing_free(struct listing *listing);
+
+#endif

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The pages of text: help and notes. */
+#include "top/pages.h"
+
+#include "top/keys.h"
+
+#define TERM_WIDTH 15
+#define NOTE_INDENT 2
+
+static void add_term(struct strbuf *text, const char *term, const char *meaning)
+{
+	styled_add(text, STYLE_LABEL, " %-*s", TERM_WIDTH - 1, term);
+	styled_add(text, STYLE_PLAIN, "%s", meaning);
+	styled_end(text);
+}
+
+static void add_columns(struct strbuf *text)
+{
+	static const struct rows_content everything = { true, true, true, true };
+	struct strbuf term = { 0 };
+
+	for (size_t i = 0; i < TOP_COLUMN_COUNT; i++) {
+		enum top_column which = (enum top_column)i;
+		char letter = entry_column_letter(which);
+
+		if (!rows_can_show(everything, which))
+			continue;
+		strbuf_clear(&term);
+		strbuf_printf(&term, "%c  %s", letter ? letter : ' ', entry_column(which)->name);
+		add_term(text, term.data, entry_column(which)->help);
+	}
+	strbuf_free(&term);
+}
+
+void pages_help(struct strbuf *out, size_t width)
+{
+	struct strbuf text = { 0 };
+
+	for (const struct binding *binding = key_bindings; binding->act; binding++)
+		if (binding->label)
+			add_term(&text, binding->label, binding->help);
+	styled_end(&text);
+	styled_add_lines(&text, STYLE_STRONG,
+			 "Columns, with the key that sorts by each (slabtop's keys work)");
+	add_columns(&text);
+	styled_end(&text);
+	styled_add_lines(
+		&text, STYLE_PLAIN,
+		"A figure after ~ is predicted; all others are measured, and - is unknown.\n"
+		"The kernel counts a merged cache as a whole, so its members have no figures.");
+	styled_fold(out, text.data, width, TERM_WIDTH);
+	strbuf_free(&text);
+}
+
+static void add_note(struct strbuf *text, bool warning, const char *note)
+{
+	styled_add(text, warning ? STYLE_CAUTION : STYLE_LABEL, warning ? "warning: " : "note: ");
+	styled_add(text, STYLE_PLAIN, "%s", note);
+	styled_end(text);
+}
+
+static void add_notes(struct strbuf *text, const struct notes *notes)
+{
+	for (size_t i = 0; i < notes->count; i++)
+		add_note(text, notes->items[i].level == NOTE_WARNING, notes->items[i].text);
+	if (notes->dropped)
+		add_note(text, true, "there are more messages than can be kept");
+}
+
+void pages_notes(struct strbuf *out, const struct top *top, size_t width)
+{
+	struct strbuf text = { 0 };
+
+	if (top->stale)
+		add_note(&text, true, top->failure.message);
+	add_notes(&text, &top->monitor->notes);
+	if (top->outlook.state != OUTLOOK_PENDING)
+		styled_add_lines(&text, STYLE_STRONG, "About the other merge setting");
+	if (top->outlook.state == OUTLOOK_FAILED) {
+		add_note(&text, false, top->outlook.failure.message);
+	} else if (top->outlook.state == OUTLOOK_READY) {
+		add_note(&text, false, "it was predicted once, and does not follow later samples");
+		add_notes(&text, &top->outlook.cost.prediction.notes);
+	}
+	styled_fold(out, strbuf_text(&text), width, NOTE_INDENT);
+	strbuf_free(&text);
+}
+
+static bool has_warning(const struct notes *notes)
+{
+	for (size_t i = 0; i < notes->count; i++)
+		if (notes->items[i].level == NOTE_WARNING)
+			return true;
+	return false;
+}
+
+bool pages_have_warnings(const struct top *top)
+{
+	return top->stale || has_warning(&top->monitor->notes) ||
+	       (top->outlook.state == OUTLOOK_READY &&
+		has_warning(&top->outlook.cost.prediction.notes));
+}

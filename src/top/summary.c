@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The lines above the table, on the screen and in a batch. */
+#include "top/summary.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#define LABEL_WIDTH 9
+#define BAR_MIN 6
+#define BAR_MAX 40
+/* What the text beside the bar takes at most. */
+#define BAR_LEGEND_WIDTH 47
+
+struct time_text summary_time(struct number time, bool with_date)
+{
+	struct time_text result = { "" };
+	time_t seconds = (time_t)time.n;
+	struct tm local;
+
+	if (time.known && (uint64_t)seconds == time.n && localtime_r(&seconds, &local))
+		strftime(result.text, sizeof(result.text), with_date ? "%F %T" : "%T", &local);
+	return result;
+}
+
+static void add_label(struct strbuf *out, const char *label)
+{
+	styled_add(out, STYLE_LABEL, "%-*s", LABEL_WIDTH, label);
+}
+
+static void add_size(struct strbuf *out, enum style style, struct number bytes)
+{
+	styled_add(out, style, "%s", bytes.known ? human_size((double)bytes.n).text : "-");
+}
+
+/* A long path loses its start, so that what follows it stays on the screen. */
+static void add_source(struct strbuf *out, const struct summary *summary)
+{
+	const char *label = summary->monitor->feed->label;
+	size_t length = strlen(label), room = MAX(summary->width / 4, 12);
+
+	if (!summary->glyphs || length <= room) {
+		styled_add(out, STYLE_STRONG, "%s", label);
+		return;
+	}
+	for (label += length - room + 3; (*label & 0xc0) == 0x80;)
+		label++;
+	styled_add(out, STYLE_STRONG, "...%s", label);
+}
+
+static void draw_title(struct strbuf *out, const struct summary *summary)
+{
+	const struct monitor *monitor = summary->monitor;
+	bool with_date = !summary->glyphs || !(monitor->traits & SNAPSHOT_LIVE);
+	struct time_text time = summary_time(monitor->time, with_date);
+	size_t tail = strlen(time.text) + 2 + (summary->state ? strlen(summary->state) + 3 : 0);
+
+	add_label(out, "slabtool");
+	add_source(out, summary);
+	if (monitor->release &&
+	    (!summary->glyphs ||
+	     styled_column(out) + strlen(", Linux ") + strlen(monitor->release) + tail <=
+		     summary->width))
+		styled_add(out, STYLE_PLAIN, ", Linux %s", monitor->release);
+	if (summary->glyphs && summary->width > tail)
+		styled_pad(out, summary->width - tail);
+	if (summary->state) {
+		styled_add(out, STYLE_PLAIN, " ");
+		styled_add(out, summary->state_alerts ? STYLE_ALERT : STYLE_FAINT, " %s ",
+			   summary->state);
+	}
+	if (*time.text)
+		styled_add(out, STYLE_PLAIN, summary->glyphs ? " %s" : ", %s", time.text);
+}
+
+static void add_duration(struct strbuf *out, double seconds)
+{
+	uint64_t whole = (uint64_t)llround(fmax(seconds, 0));
+
+	if (whole < 100)
+		strbuf_printf(out, "%" PRIu64 " s", whole);
+	else if (whole < 100 * 60)
+		strbuf_printf(out, "%" PRIu64 " min", (whole + 30) / 60);
+	else
+		strbuf_printf(out, "%.1f h", seconds / 3600);
+}
+
+static void add_growth(struct strbuf *out, const struct summary *summary)
+{
+	const struct monitor *monitor = summary->monitor;
+	double growth = (double)monitor->memory.slab.n - (double)monitor->first_slab.n;
+	size_t column;
+
+	styled_add(out, STYLE_PLAIN, ", ");
+	styled_add(out,
+		   growth > 0	? STYLE_BAD
+		   : growth < 0 ? STYLE_GOOD
+				: STYLE_PLAIN,
+		   "%s%s", growth > 0 ? "+" : "", human_size(growth).text);
+	styled_add(out, STYLE_PLAIN, " in ");
+	add_duration(out, monitor->seconds - monitor->first_seconds);
+	/* A fixed place, so that the graph stands still while the text before it changes. */
+	column = MAX(styled_column(out) + 2, 64);
+	if (!summary->glyphs || column + 4 > summary->width)
+		return;
+	styled_pad(out, column);
+	history_draw(out, &monitor->slab_history,
+		     MIN(summary->width - column - 1, monitor->slab_history.count),
+		     summary->glyphs);
+}
+
+static void draw_slab(struct strbuf *out, const struct summary *summary)
+{
+	const struct meminfo *memory = &summary->monitor->memory;
+
+	add_label(out, "Slab");
+	if (!memory->slab.known) {
+		styled_add(out, STYLE_FAINT, "unknown: the source has no /proc/meminfo");
+		return;
+	}
+	add_size(out, STYLE_STRONG, memory->slab);
+	if (memory->total.n) {
+		styled_add(out, STYLE_PLAIN, ", ");
+		styled_add(out, STYLE_STRONG, "%.1f%%",
+			   100 * (double)memory->slab.n / (double)memory->total.n);
+		styled_add(out, STYLE_PLAIN, " of %s RAM",
+			   human_size((double)memory->total.n).text);
+	}
+	if (summary->monitor->slab_history.count > 1)
+		add_growth(out, summary);
+}
+
+static void add_bar(struct strbuf *out, const struct summary *summary)
+{
+	const struct meminfo *memory = &summary->monitor->memory;
+	double sum = (double)memory->reclaimable.n + (double)memory->unreclaimable.n;
+	size_t width, filled;
+
+	if (!summary->glyphs || summary->width < LABEL_WIDTH + BAR_MIN + BAR_LEGEND_WIDTH ||
+	    sum <= 0)
+		return;
+	width = MIN(summary->width - LABEL_WIDTH - BAR_LEGEND_WIDTH, BAR_MAX);
+	filled = (size_t)lround((double)width * (double)memory->reclaimable.n / sum);
+	styled_set(out, STYLE_GOOD);
+	styled_repeat(out, summary->glyphs->full, filled);
+	styled_set(out, STYLE_CAUTION);
+	styled_repeat(out, summary->glyphs->shaded, width - filled);
+	strbuf_putc(out, ' ');
+}
+
+static void draw_split(struct strbuf *out, const struct summary *summary)
+{
+	const struct meminfo *memory = &summary->monitor->memory;
+
+	if (!memory->reclaimable.known || !memory->unreclaimable.known)
+		return;
+	add_label(out, "");
+	add_bar(out, summary);
+	add_size(out, STYLE_GOOD, memory->reclaimable);
+	styled_add(out, STYLE_PLAIN, " reclaimable, ");
+	add_size(out, STYLE_CAUTION, memory->unreclaimable);
+	styled_add(out, STYLE_PLAIN, " unreclaimable");
+}
+
+static void draw_caches(struct strbuf *out, const struct summary *summary)
+{
+	const struct monitor *monitor = summary->monitor;
+	const struct totals *totals = &monitor->totals;
+
+	add_label(out, "Caches");
+	if (!monitor->count) {
+		styled_add(out, STYLE_FAINT, "unknown");
+		return;
+	}
+	styled_add(out, STYLE_STRONG, "%zu", monitor->count);
+	if (monitor->traits & SNAPSHOT_PARTIAL)
+		styled_add(out, STYLE_PLAIN, " (not all)");
+	if (totals->names.n > monitor->count)
+		styled_add(out, STYLE_PLAIN, " for %" PRIu64 " names", totals->names.n);
+	if (totals->objects.known)
+		styled_add(out, STYLE_PLAIN, ", %" PRIu64 " objects", totals->objects.n);
+	if (totals->bytes.known)
+		styled_add(out, STYLE_PLAIN, " in %s", human_size((double)totals->bytes.n).text);
+	if (totals->waste.known)
+		styled_add(out, STYLE_PLAIN, ", %s waste",
+			   human_size((double)totals->waste.n).text);
+}
+
+static void add_cost(struct strbuf *out, const struct cost *cost)
+{
+	styled_add(out, STYLE_PLAIN,
+		   cost->reversed ? "; merging would save " : "; not merging would cost ");
+	styled_add(out, STYLE_PREDICTED, "~%s", human_size(cost->total.value).text);
+	styled_add(out, STYLE_PLAIN, " (predicted, %s to %s)", human_size(cost->total.low).text,
+		   human_size(cost->total.high).text);
+}
+
+static void draw_merging(struct strbuf *out, const struct summary *summary)
+{
+	const struct monitor *monitor = summary->monitor;
+	const struct outlook *outlook = summary->outlook;
+
+	add_label(out, "Merging");
+	if (monitor->merging == MERGE_STATE_UNKNOWN)
+		styled_add(out, STYLE_FAINT, "unknown");
+	else
+		styled_add(out, STYLE_STRONG, monitor->merging == MERGE_STATE_ON ? "on" : "off");
+	if (outlook->state == OUTLOOK_READY)
+		add_cost(out, &outlook->cost);
+	if (monitor->merging_cause.length)
+		styled_add(out, STYLE_PLAIN, "; %s", monitor->merging_cause.data);
+	if (outlook->state == OUTLOOK_FAILED)
+		styled_add(out, STYLE_FAINT, "; the other setting cannot be predicted");
+}
+
+void summary_draw(struct strbuf *out, const struct summary *summary, size_t max_lines)
+{
+	static const struct {
+		void (*draw)(struct strbuf *out, const struct summary *summary);
+		size_t needs; /* is drawn if this many lines are allowed */
+	} lines[] = {
+		{ draw_title, 3 },  { draw_slab, 1 },	 { draw_split, 4 },
+		{ draw_caches, 5 }, { draw_merging, 2 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		size_t before = out->length;
+
+		if (lines[i].needs <= max_lines)
+			lines[i].draw(out, summary);
+		if (out->length > before)
+			styled_end(out);
+	}
+}
+
+const char *summary_shortfall(const struct monitor *monitor)
+{
+	if (monitor->totals.bytes.known || monitor->totals.objects.known)
+		return NULL;
+	if (monitor->traits & SNAPSHOT_DENIED)
+		return "No sizes: only root may read /proc/slabinfo. Try again with sudo.";
+	return "No sizes: the source has no /proc/slabinfo, and no counts in sysfs.";
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The lines above the table, on the screen and in a batch. */
+#ifndef SLABTOOL_TOP_SUMMARY_H
+#define SLABTOOL_TOP_SUMMARY_H
+
+#include "top/monitor.h"
+#include "top/outlook.h"
+
+struct summary {
+	const struct monitor *monitor;
+	const struct outlook *outlook;
+	const struct glyphs *glyphs; /* NULL for no graphs */
+	size_t width;		     /* of the screen, which sizes the graphs */
+	const char *state;	     /* for the title, such as "every 3 s"; may be NULL */
+	bool state_alerts;
+};
+
+/* Adds styled lines; with fewer than it wants, the most telling. */
+void summary_draw(struct strbuf *out, const struct summary *summary, size_t max_lines);
+/* Why the table has no sizes, or NULL if it has. */
+const char *summary_shortfall(const struct monitor *monitor);
+
+/* The local time of day, with the date if asked; empty if unknown. */
+struct time_text {
+	char text[32];
+};
+struct time_text summary_time(struct number time, bool with_date);
+
+#endif

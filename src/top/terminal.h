@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The terminal: painting styled text, reading keys, and leaving it as it was. */
+#ifndef SLABTOOL_TOP_TERMINAL_H
+#define SLABTOOL_TOP_TERMINAL_H
+
+#include "top/styled.h"
+
+/* Besides characters and the KEY_ codes of curses. */
+enum {
+	TERMINAL_NO_KEY = -1,
+	TERMINAL_ESCAPE = 0x1b,
+};
+
+/* False, with the terminal untouched, if standard output cannot be a screen or there are no keys.
+ */
+bool terminal_open(void);
+/* If a signal asked the program to end, this ends it with that signal. */
+void terminal_close(void);
+
+const struct glyphs *terminal_glyphs(void);
+void terminal_size(size_t *width, size_t *height);
+/* Shows styled lines from the top, cut at the edges. */
+void terminal_paint(const char *frame);
+/* Makes the next paint start from a clean screen. */
+void terminal_invalidate(void);
+
+/* Sleeps until a key, a signal, or @deadline (by clock_seconds(); may be INFINITY). */
+void terminal_wait(double deadline);
+/* Does not wait. */
+int terminal_key(void);
+/* Whether a signal or a hangup asks the program to end. */
+bool terminal_must_end(void);
+
+#endif

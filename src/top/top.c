@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The loop of the interactive view: sample, draw, wait, act on keys. */
+#include "top/top.h"
+
+#include <math.h>
+
+#include "top/clock.h"
+#include "top/frame.h"
+#include "top/keys.h"
+#include "top/summary.h"
+#include "top/terminal.h"
+
+void top_relist(struct top *top)
+{
+	struct entry **entries = top->monitor->entries;
+	size_t count = top->monitor->count;
+
+	if (top->predicting)
+		entries = outlook_entries(&top->outlook, &count);
+	listing_fill(&top->listing, entries, count);
+}
+
+void top_refresh(struct top *top, bool in_full)
+{
+	if (!top->monitor->ended)
+		top->stale = monitor_advance(top->monitor, in_full, &top->failure) != 0;
+	/* A host may recover, as from a lack of memory; a damaged recording will not. */
+	if (top->stale && top->monitor->feed->kind == FEED_REPLAY)
+		top->monitor->ended = true;
+	top_relist(top);
+}
+
+void top_seek(struct top *top, uint64_t sample)
+{
+	if (sample > top->monitor->samples && top->monitor->ended)
+		return;
+	top->stale = monitor_seek(top->monitor, sample, &top->failure) != 0;
+	top->monitor->ended |= top->stale;
+	top_relist(top);
+}
+
+struct rows_content top_content(const struct top *top)
+{
+	const struct monitor *monitor = top->monitor;
+
+	return (struct rows_content){
+		.counts = !summary_shortfall(monitor),
+		.changes = !top->predicting && monitor->feed->kind != FEED_STILL,
+		.aliases = top->predicting || monitor->traits & SNAPSHOT_HAS_LINKS,
+		.predicted = top->predicting,
+	};
+}
+
+static void paint(struct top *top, struct strbuf *frame)
+{
+	size_t width, height;
+
+	terminal_size(&width, &height);
+	strbuf_clear(frame);
+	frame_draw(frame, top, width, height);
+	terminal_paint(strbuf_text(frame));
+}
+
+static bool is_running(const struct top *top)
+{
+	return !top->paused && !top->monitor->ended;
+}
+
+static void loop(struct top *top, uint64_t count)
+{
+	struct strbuf frame = { 0 };
+	int key;
+
+	/* The prediction reads every cache's attributes; the first frame must not wait for that. */
+	paint(top, &frame);
+	outlook_make(&top->outlook, top->monitor->feed);
+	top->deadline = clock_seconds() + top->delay;
+	while (!top->quitting) {
+		bool last = count && (top->monitor->samples >= count || top->monitor->ended);
+
+		paint(top, &frame);
+		terminal_wait(is_running(top) || (last && !top->paused) ? top->deadline : INFINITY);
+		if (terminal_must_end())
+			break;
+		while (!top->quitting && (key = terminal_key()) != TERMINAL_NO_KEY)
+			keys_handle(top, key);
+		if (top->paused || clock_seconds() < top->deadline)
+			continue;
+		if (last)
+			break;
+		top_refresh(top, false);
+		top->deadline = clock_next_tick(top->deadline, top->delay);
+	}
+	strbuf_free(&frame);
+}
+
+void top_run(struct monitor *monitor, const struct top_settings *settings)
+{
+	struct top top = {
+		.monitor = monitor,
+		.listing.sort = settings->sort,
+		.layout = { .asked = settings->view, .glyphs = terminal_glyphs() },
+		.delay = settings->delay,
+	};
+
+	if (settings->filter)
+		strbuf_puts(&top.listing.filter, settings->filter);
+	top_relist(&top);
+	loop(&top, settings->count);
+	strbuf_free(&top.message);
+	pane_free(&top.pane);
+	rows_layout_free(&top.layout);
+	listing_free(&top.listing);
+	outlook_free(&top.outlook);
+}

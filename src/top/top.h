@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The state of the interactive view. */
+#ifndef SLABTOOL_TOP_TOP_H
+#define SLABTOOL_TOP_TOP_H
+
+#include "top/listing.h"
+#include "top/monitor.h"
+#include "top/outlook.h"
+#include "top/pane.h"
+#include "top/rows.h"
+
+struct top_settings {
+	double delay;	/* seconds between samples */
+	uint64_t count; /* of samples after which to end; 0 for no end */
+	bool once;	/* one batch, and no prediction */
+	struct sort_key sort;
+	const char *filter; /* may be NULL */
+	const struct view *view;
+};
+
+enum top_mode {
+	MODE_TABLE,
+	MODE_FILTER, /* typing the filter */
+	/* These fill the screen with text that scrolls. */
+	MODE_DETAILS,
+	MODE_HELP,
+	MODE_NOTES,
+};
+
+struct top {
+	struct monitor *monitor;
+	struct outlook outlook;
+	struct listing listing;
+	struct rows_layout layout;
+	struct pane pane;
+
+	enum top_mode mode;
+	bool pane_open, paused, predicting, quitting;
+	double delay, deadline;
+	size_t page_top;    /* the first line in view of a page of text */
+	size_t page_height; /* lines of the table, or of that text, in the last frame */
+
+	struct strbuf message; /* styled; stands in for the footer until the next key */
+	bool stale;	       /* the last refresh failed */
+	struct error failure;
+};
+
+/* Shows @monitor, which has its first sample, on the open terminal until the user ends it. */
+void top_run(struct monitor *monitor, const struct top_settings *settings);
+
+/* Makes the listing again, after a change to the entries, their order or the filter. */
+void top_relist(struct top *top);
+/* Takes a sample now; or in a replay, goes to the given one, counted from 1. */
+void top_refresh(struct top *top, bool in_full);
+void top_seek(struct top *top, uint64_t sample);
+struct rows_content top_content(const struct top *top);
+
+#endif

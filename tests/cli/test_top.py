@@ -1,0 +1,134 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""slabtool top off a terminal."""
+import csv
+import json
+import subprocess
+from collections import Counter
+
+from captures import capture
+from fake_host import Cache, FakeHost, recording
+from harness import SLABTOOL, TestCase, main, run
+
+BOOT = capture("6.12-16cpu-busy-merge-1")
+
+
+class Once(TestCase):
+    def test_rows_are_the_kernels(self):
+        sharers = Counter(BOOT.links.values())
+        rows = {row["name"]: row for row in self.rows("top", "-o", "--from", BOOT.path)}
+        self.assertEqual(len(rows), len(BOOT.rows))
+        for real in BOOT.rows:
+            size = real.slabs * real.pages * 4096
+            use = str(100 * real.objects // real.total_objects) if real.total_objects else ""
+            expected = {"bytes": str(size), "objects": str(real.objects), "use_percent": use,
+                        "waste_bytes": str(size - real.objects * real.slab_size),
+                        "aliases": str(sharers[BOOT.cache_of[real.name]] or 1),
+                        "growth_bytes": "", "rate_bytes": "", "basis": "measured"}
+            self.assertEqual({key: rows[real.name][key] for key in expected}, expected, real.name)
+
+    def test_slabtops_sort_keys(self):
+        keys = {"a": lambda r: -r.objects, "b": lambda r: -r.objs_per_slab, "n": lambda r: 0,
+                "c": lambda r: -r.slabs * r.pages, "l": lambda r: -r.slabs, "v": lambda r: -r.slabs,
+                "o": lambda r: -r.total_objects, "p": lambda r: -r.pages,
+                "s": lambda r: -r.slab_size,
+                "u": lambda r: -(100 * r.objects // r.total_objects) if r.total_objects else 1}
+        source = BOOT.files["proc/slabinfo"].encode()
+        for letter, key in keys.items():
+            rows = self.rows("top", "-o", "-s", letter, "--from", "-", stdin=source)
+            expected = sorted(BOOT.rows, key=lambda row: (key(row), row.name))
+            self.assertEqual([row["name"] for row in rows], [row.name for row in expected], letter)
+
+    def test_every_spelling_of_a_sort(self):
+        root = FakeHost(self.scratch()).root
+        for words in ["-s", "+c"], ["--sort=+C"], ["--sort", "+bytes"], ["-s", "+SIZE"]:
+            rows = self.rows("top", "-o", "--from", root, *words)
+            self.assertEqual([row["name"] for row in rows], ["fig", "apple", "pear", "walnut"])
+
+    def test_text_has_the_summary_and_the_sorted_column(self):
+        text = self.succeed("top", "-o", "-sp", "--from", FakeHost(self.scratch()).root).stdout
+        self.assertRegex(text, r"Slab +5\.0 MiB, 5\.0% of 100 MiB RAM\n +3\.0 MiB reclaimable")
+        self.assertRegex(text, r"ACTIVE +PAGES +ALIASES +NAME\n *256 KiB +75% .* 2 +1 +apple\n")
+
+    def test_only_once_leaves_out_the_prediction(self):
+        self.assertIn("Merging  on\n", self.succeed("top", "-o", "--from", BOOT.path).stdout)
+        self.assertRegex(self.succeed("top", "--from", BOOT.path).stdout,
+                         r"Merging  on; not merging would cost ~.*predicted")
+
+    def test_json_and_chosen_columns(self):
+        done = self.succeed("top", "--from", FakeHost(self.scratch()).root, "--json", "-f", "MEDL",
+                            "--output", "name,growth_bytes,aliases")
+        self.assertEqual(json.loads(done.stdout),
+                         {"caches": [{"name": "pear", "growth_bytes": None, "aliases": 3}]})
+
+    def test_sizes_beyond_32_bits(self):
+        host = FakeHost(self.scratch(), [Cache("huge", 64, 1 << 28, 1 << 33)], sysfs=False)
+        row, = self.rows("top", "-o", "--from", host.root)
+        self.assertEqual((row["bytes"], row["use_percent"], row["aliases"]), (str(1 << 40), "50", ""))
+
+    def test_refusals(self):
+        root = FakeHost(self.scratch()).root
+        for words, saying in ((["-s", "q"], "'q' is no sort key"), (["-s", "qq"], "no column 'qq'"),
+                              (["-d", "0"], "positive number"), (["-o", "-n2"], "exclude"),
+                              (["-sc", "--sort=n"], "exclude"), (["dentry"], "unexpected argument")):
+            self.refuse("top", "--from", root, *words, saying=saying)
+        self.refuse("top", "--from", root / "none", saying="cannot open .*none")
+        self.refuse("top", "--from", root, "-f", "plum", saying="matches 'plum'", status=1)
+
+
+class Batches(TestCase):
+    def test_a_folder_is_watched(self):
+        host = FakeHost(self.scratch(), sysfs=False)
+        with subprocess.Popen([SLABTOOL, "top", "--csv", "-d.01", "-n6000", "--from", host.root],
+                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as top:
+            rows = csv.DictReader(top.stdout)
+            self.assertEqual(next(rows)["name"], "walnut")
+            host["fig"].slabs = 6
+            host.caches[0] = Cache("plum", 32, 1000, 1)
+            host.write()
+            plum = next(row for row in rows if row["name"] == "plum")
+            rest = [(row["name"], row["growth_bytes"]) for row, _ in zip(rows, range(4))]
+            top.stdout.close()
+        self.assertEqual(plum["growth_bytes"], "4096000")
+        self.assertEqual(rest, [("pear", "0"), ("apple", "0"), ("fig", "-40960"),
+                                ("plum", "4096000")])
+
+    def test_count(self):
+        done = self.succeed("top", "-n3", "-d.01", "--from", FakeHost(self.scratch()).root)
+        self.assertEqual(done.stdout.count(" walnut\n"), 3)
+
+    def test_a_full_disk_ends_it(self):
+        with open("/dev/full", "w") as full:
+            done = subprocess.run([SLABTOOL, "top", "-d.01", "--from", FakeHost(self.scratch()).root],
+                                  stdout=full, stderr=subprocess.PIPE, timeout=300, check=False)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn(b"cannot write", done.stderr)
+
+
+class Replay(TestCase):
+    def changes(self, text, *words):
+        rows = self.rows("top", "--from", "-", "-f", "walnut", *words, stdin=text.encode())
+        return [(row["time"], row["growth_bytes"], row["rate_bytes"]) for row in rows]
+
+    def test_each_sample_is_a_batch(self):
+        self.assertEqual(self.changes(recording([256, 266, 262], seconds=4)),
+                         [("1700000000", "", ""), ("1700000004", "40960", "10240"),
+                          ("1700000008", "24576", "-4096")])
+
+    def test_once_is_the_last_sample(self):
+        self.assertEqual(self.changes(recording([256, 266, 262], seconds=4), "-o"),
+                         [("1700000008", "24576", "-4096")])
+
+    def test_samples_at_one_time_have_no_rate(self):
+        self.assertEqual(self.changes(recording([256, 257], seconds=0))[1][1:], ("4096", ""))
+
+    def test_damage_is_reported_after_the_good_samples(self):
+        for tail, status, saying in (("count 0 1", 0, "cut short"),
+                                     ("count 9 1\nsample 1 plain\n", 2, "standard input:20: count")):
+            done = run("top", "--from", "-", stdin=(recording([256, 257]) + tail).encode())
+            self.assertEqual((done.returncode, done.stdout.count("walnut")), (status, 2))
+            self.assertIn(saying, done.stderr)
+
+
+if __name__ == "__main__":
+    main()
