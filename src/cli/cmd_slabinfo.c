@@ -35,7 +35,7 @@ static void write_table(const struct slabinfo_job *job, struct table *table)
 
 /* A cache that fails does not stop the others, unless all would: for want of permission. */
 static int apply_to_all(const struct cache_list *list, enum control_action action,
-			struct table *table, size_t *failures, struct error *err)
+			struct table *table, struct error *err)
 {
 	struct control control;
 	int rc = control_open(&control, CONTROL_SYSFS_PATH, list->snapshot, err);
@@ -44,12 +44,11 @@ static int apply_to_all(const struct cache_list *list, enum control_action actio
 		enum control_result result =
 			control_apply(&control, list->items[i].cache, action, err);
 
-		if (result == CONTROL_FAILED && err->kind == ERROR_PERMISSION && !i) {
+		if (result == CONTROL_FAILED && err->kind == ERROR_PERMISSION &&
+		    !actions_count(table, CONTROL_DONE))
 			rc = -1;
-		} else if (result == CONTROL_FAILED) {
+		else if (result == CONTROL_FAILED)
 			notes_add(&table->notes, NOTE_WARNING, "%s", err->message);
-		}
-		*failures += result != CONTROL_DONE;
 		actions_add(table, &list->items[i], result);
 	}
 	control_close(&control);
@@ -60,30 +59,41 @@ static int act(const struct slabinfo_job *job, const struct cache_list *list, st
 	       struct error *err)
 {
 	bool shrink = job->report == &report_shrink;
+	const char *done = shrink ? "shrunk" : "validated";
 	struct source_request request = { .parts = job->report->parts };
 	struct snapshot *after = NULL;
-	size_t failures = 0;
 
-	if (apply_to_all(list, shrink ? CONTROL_SHRINK : CONTROL_VALIDATE, table, &failures, err))
+	if (!(list->snapshot->traits & SNAPSHOT_HAS_LINKS))
+		return error_set(err, ERROR_SYSTEM, "this host shows no caches in " CONTROL_SYSFS_PATH);
+	if (apply_to_all(list, shrink ? CONTROL_SHRINK : CONTROL_VALIDATE, table, err))
 		return -1;
 	if (shrink && source_load(&request, &after, err))
 		notes_add(&table->notes, NOTE_WARNING, "%s", err->message);
 	actions_finish(table, after);
 	write_table(job, table);
 	snapshot_free(after);
-	if (failures && failures == list->count)
-		return error_set(err, ERROR_SYSTEM, "no cache could be %s",
-				 shrink ? "shrunk" : "validated");
+	if (list->count && !actions_count(table, CONTROL_DONE))
+		return error_set(err, ERROR_SYSTEM, "no cache could be %s", done);
+	if (actions_count(table, CONTROL_FAILED))
+		return error_set(err, ERROR_SYSTEM, "some caches could not be %s", done);
 	return 0;
 }
 
 static int report(const struct slabinfo_job *job, const struct cache_list *list,
 		  struct table *table, struct error *err)
 {
-	if (job->report->fill(table, list, err))
+	if (check_access(job, list, &table->notes, err) || job->report->fill(table, list, err))
 		return -1;
 	write_table(job, table);
 	return 0;
+}
+
+/* A mistyped name must not start an action, and slabinfo's layouts have no form for no caches. */
+static bool stops_at_unused_pattern(const struct slabinfo_job *job, const struct snapshot *snapshot)
+{
+	const struct patterns *patterns = &job->list.patterns;
+
+	return !job->report->fill || (patterns->count && job->list.slabinfo_layout && !patterns_count_matches(patterns, snapshot));
 }
 
 static int run_on(const struct slabinfo_job *job, const struct snapshot *snapshot,
@@ -94,16 +104,10 @@ static int run_on(const struct slabinfo_job *job, const struct snapshot *snapsho
 	struct table table;
 	int rc;
 
-	/* Text has nothing to say then, and a mistyped name must not start an action. */
-	if (patterns->count &&
-	    (!job->report->fill ||
-	     (job->list.slabinfo_layout && !patterns_count_matches(patterns, snapshot))) &&
-	    patterns_check_used(patterns, snapshot, err))
+	if (stops_at_unused_pattern(job, snapshot) && patterns_check_used(patterns, snapshot, err))
 		return -1;
 	table_init(&table, job->report->spec, &list);
 	rc = cache_list_build(&list, snapshot, &job->list, &table.notes, err);
-	if (!rc)
-		rc = check_access(job, &list, &table.notes, err);
 	if (!rc)
 		rc = job->report->fill ? report(job, &list, &table, err)
 				       : act(job, &list, &table, err);

@@ -41,7 +41,7 @@ void actions_add(struct table *table, const struct listed_cache *item, enum cont
 	*row = (struct action_row){ *item, result, .result_name = value_text(names[result]) };
 }
 
-static size_t count_results(const struct table *table, enum control_result result)
+size_t actions_count(const struct table *table, enum control_result result)
 {
 	size_t count = 0;
 
@@ -58,7 +58,7 @@ static struct field size_field(struct value bytes, const struct view *view)
 
 static void write_shrunk(const struct table *table, const struct view *view, FILE *out)
 {
-	size_t done = count_results(table, CONTROL_DONE);
+	size_t done = actions_count(table, CONTROL_DONE);
 	struct value freed = value_unknown();
 	struct strbuf text = { 0 };
 
@@ -85,7 +85,7 @@ static void write_shrunk(const struct table *table, const struct view *view, FIL
 static void write_validated(const struct table *table,
 			    const struct view *view __attribute__((unused)), FILE *out)
 {
-	size_t done = count_results(table, CONTROL_DONE);
+	size_t done = actions_count(table, CONTROL_DONE);
 
 	fprintf(out, "Validated %zu cache%s.%s\n", done, plural(done),
 		done ? " The kernel reports what it found wrong in its log: see dmesg." : "");
@@ -108,8 +108,8 @@ static void measure(struct action_row *row, const struct snapshot *before,
 void actions_finish(struct table *table, const struct snapshot *after)
 {
 	const struct cache_list *list = table->context;
-	size_t gone = count_results(table, CONTROL_GONE);
-	size_t refused = count_results(table, CONTROL_UNSUPPORTED);
+	size_t gone = actions_count(table, CONTROL_GONE);
+	size_t refused = actions_count(table, CONTROL_UNSUPPORTED);
 	bool shrunk = table->spec == &shrink_spec;
 
 	for (size_t i = 0; i < table->row_count; i++)

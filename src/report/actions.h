@@ -11,6 +11,7 @@ extern const struct cache_report report_shrink, report_validate;
 
 /* @table has the spec of one of the two, and a struct cache_list as its context. */
 void actions_add(struct table *table, const struct listed_cache *item, enum control_result result);
+size_t actions_count(const struct table *table, enum control_result result);
 /* @after is a new sample to take sizes from, or NULL. */
 void actions_finish(struct table *table, const struct snapshot *after);
 

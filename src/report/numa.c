@@ -121,20 +121,38 @@ void numa_add_detail(struct strbuf *out, struct numa_layout *layout,
 	add_counts(out, layout, "Partial slabs", item->cache, ATTR_PARTIAL);
 }
 
+static void write_lines(const struct cache_list *list, struct numa_layout *layout, FILE *out)
+{
+	struct strbuf text = { 0 };
+
+	for (size_t i = 0; i < list->count; i++) {
+		const struct listed_cache *item = &list->items[i];
+
+		if (add_heading(&text, layout, "Slab", item))
+			add_counts(&text, layout, item->label, item->cache, ATTR_SLABS);
+		field_flush(&text, out);
+	}
+	strbuf_free(&text);
+}
+
 static void write_text(const struct table *table, const struct view *view, FILE *out)
 {
 	const struct cache_list *list = table->context;
 	struct numa_layout layout = { numa_node_count(list->snapshot), view->exact_bytes,
 				      view->no_headings };
-	struct strbuf text = { 0 };
+	struct list_options options = *list->options;
+	struct cache_list all;
+	struct error unused;
 
-	for (const struct listed_cache *item = list->items; item < list->items + list->count;
-	     item++) {
-		if (add_heading(&text, &layout, "Slab", item))
-			add_counts(&text, &layout, item->label, item->cache, ATTR_SLABS);
-		field_flush(&text, out);
+	if (layout.nodes > 1 || options.empties != LIST_WITHOUT_EMPTY || options.order) {
+		write_lines(list, &layout, out);
+		return;
 	}
-	strbuf_free(&text);
+	/* With one node there are no counts, and slabinfo says so of the empty caches too. */
+	options.empties = LIST_WITH_EMPTY;
+	write_lines(cache_list_build(&all, list->snapshot, &options, NULL, &unused) ? list : &all,
+		    &layout, out);
+	cache_list_free(&all);
 }
 
 static void add_rows(struct table *table, const struct cache_list *list,
