@@ -64,7 +64,8 @@ static int act(const struct slabinfo_job *job, const struct cache_list *list, st
 	struct snapshot *after = NULL;
 
 	if (!(list->snapshot->traits & SNAPSHOT_HAS_LINKS))
-		return error_set(err, ERROR_SYSTEM, "this host shows no caches in " CONTROL_SYSFS_PATH);
+		return error_set(err, ERROR_SYSTEM,
+				 "this host shows no caches in " CONTROL_SYSFS_PATH);
 	if (apply_to_all(list, shrink ? CONTROL_SHRINK : CONTROL_VALIDATE, table, err))
 		return -1;
 	if (shrink && source_load(&request, &after, err))
@@ -93,7 +94,8 @@ static bool stops_at_unused_pattern(const struct slabinfo_job *job, const struct
 {
 	const struct patterns *patterns = &job->list.patterns;
 
-	return !job->report->fill || (patterns->count && job->list.slabinfo_layout && !patterns_count_matches(patterns, snapshot));
+	return !job->report->fill || (patterns->count && job->list.slabinfo_layout &&
+				      !patterns_count_matches(patterns, snapshot));
 }
 
 static int run_on(const struct slabinfo_job *job, const struct snapshot *snapshot,

@@ -1,0 +1,146 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""slabinfo's other reports as data, and where they mend its faults."""
+import json
+import re
+
+from captures import capture, path_of
+from harness import TestCase, main
+from slab_tree import add_cache, with_events
+
+MERGED = "6.12-4cpu-boot-merge-1"
+TRACKED = "5.10-4cpu-boot-debugFZPU"
+NUMA = "7.3-8cpu2node-load-merge"
+
+# In the format of debugfs.
+TRACES = """\
+     12 make_thing+0x22/0x1f0 [mod] waste=96/8 age=1/20/300 pid=1-153 cpus=0-3 nodes=0,1
+        __kmalloc+0x10/0x20
+        make_thing+0x22/0x1f0 [mod]
+
+      1 other+0x1/0x2 age=7 pid=9 cpus=2
+        other+0x1/0x2
+
+"""
+
+
+def pick(row, keys):
+    return [row[key] for key in keys.split()]
+
+
+class Reports(TestCase):
+    def test_each_has_json_with_the_keys_of_its_csv(self):
+        source = "--from", with_events(self.scratch())
+        for option in "-l", "-r", "-T", "-X", "-D", "-n", "-o", "-dF":
+            rows = self.rows(option, *source)
+            objects, = json.loads(self.succeed(option, "--json", *source).stdout).values()
+            self.assertTrue(rows, option)
+            self.assertEqual([list(row) for row in objects], [list(row) for row in rows], option)
+
+    def test_each_says_what_slabinfo_alone_lacks(self):
+        text = capture(MERGED).files["proc/slabinfo"].encode()
+        for option, what in (("-n", "counts by node"), ("-o", "constructors"), ("-t", "call sites"),
+                             ("-D", "event counters"), ("-A", "event counters")):
+            self.refuse(option, "--from", "-", stdin=text, saying=f"has no {what}")
+
+    def test_totals_count_only_the_matches(self):
+        root = add_cache(self.scratch(), ":0000064", ["other", "another"])
+        add_cache(root, "mine_a")
+        add_cache(root, "mine_b", objects=100, objects_partial=100, slabs=2, total_objects=128)
+        rows = {row["name"]: pick(row, "average min max total")
+                for row in self.rows("-T", "mine", "--from", root)}
+        self.assertEqual(rows["caches"][3], "2")
+        self.assertEqual(rows["aliases"][3], "0")
+        self.assertEqual(rows["partial_objects"], ["70", "40", "100", "140"])
+        self.assertEqual(rows["loss_bytes"], ["6576", "2192", "10960", "13152"])
+        self.assertEqual(rows["slot_loss"], ["4", "4", "4", ""])
+
+    def test_totals_of_slabinfo_alone(self):
+        boot = capture(MERGED)
+        rows = {row["name"]: row["total"] for row in
+                self.rows("-T", "--from", "-", stdin=boot.files["proc/slabinfo"].encode())}
+        self.assertEqual(int(rows["bytes"]),
+                         sum(row.slabs * row.pages * 4096 for row in boot.rows if row.objects))
+        self.assertEqual((rows["aliases"], rows["partial_slabs"]), ("", ""))
+
+    def test_extended_totals_rank_the_caches(self):
+        largest = sorted(capture(MERGED).rows, key=lambda row: -row.slabs * row.pages)[:3]
+        rows = self.rows("-X", "-N3", "--from", path_of(MERGED))
+        self.assertEqual([row["name"] for row in rows if row["section"] == "by_size"],
+                         [row.name for row in largest])
+        self.assertEqual(sum(row["section"] == "by_partial" for row in rows), 3)
+
+    def test_detail_as_data(self):
+        row, = self.rows("-r", "--from", add_cache(self.scratch(), "one", objs_per_slab=63))
+        self.assertEqual(pick(row, "full_slabs used_bytes align_loss_bytes padding_bytes poison"),
+                         ["7", "30000", "2000", "640", "0"])
+
+    def test_constructors(self):
+        boot = capture(MERGED)
+        rows = self.rows("-o", "--from", boot.path)
+        self.assertEqual({row["cache"]: row["ctor"] for row in rows},
+                         {name: files["ctor"] for name, files in boot.attrs.items()})
+        self.assertIn(f"\nctor : {boot.attrs['inode_cache']['ctor']}\n",
+                      self.succeed("-o", "^inode_cache", "--from", boot.path).stdout)
+
+    def test_nodes(self):
+        boot = capture(NUMA)
+        rows = self.rows("-n", "--from", boot.path)
+        self.assertEqual({row["node"] for row in rows}, {"0", "1"})
+        for row in rows:
+            for key, file in ("slabs", "slabs"), ("partial_slabs", "partial"):
+                parts = dict(re.findall(r"N(\d+)=(\d+)", boot.attrs[row["cache"]][file]))
+                self.assertEqual(row[key], parts.get(row["node"], "0"))
+
+    def test_call_sites_are_whole(self):
+        boot = capture(TRACKED)
+        name, files = max(boot.attrs.items(), key=lambda item: len(item[1].get("alloc_calls", "")))
+        rows = self.rows("-t", f"^{name}$", "--from", boot.path)
+        self.assertEqual([pick(row, "count site") for row in rows if row["event"] == "alloc"],
+                         [list(site) for site in
+                          re.findall(r"^ *(\d+) (.*) age=", files["alloc_calls"], re.M)])
+
+    def test_call_sites_from_debugfs(self):
+        root = add_cache(self.scratch(), "things", store_user=1)
+        self.assertIn("debugfs", self.succeed("-t", "--from", root).stderr)
+        folder = root / "sys/kernel/debug/slab/things"
+        folder.mkdir(parents=True)
+        (folder / "alloc_traces").write_text(TRACES * 100)
+        self.assertEqual(self.succeed("-t", "--from", root).stdout.count(TRACES.rstrip()), 100)
+        first, second, *rest = self.rows("-t", "--from", root)
+        self.assertEqual(len(rest), 198)
+        self.assertEqual(list(first.values())[2:], [
+            "alloc", "12", "make_thing+0x22/0x1f0 [mod]", "96", "1", "20", "300", "1-153", "0-3",
+            "0,1", "__kmalloc+0x10/0x20;make_thing+0x22/0x1f0 [mod]"])
+        self.assertEqual(pick(second, "waste_bytes max_age nodes stack"),
+                         ["", "7", "", "other+0x1/0x2"])
+
+    def test_without_tracking(self):
+        self.assertIn("tracking is off", self.succeed("-t", "--from", path_of(MERGED)).stderr)
+
+    def test_a_counter_that_the_kernel_lacks_is_unknown(self):
+        root = add_cache(self.scratch(), "new", alloc_fastpath="90 C0=90", alloc_slowpath=10,
+                         free_fastpath=0, free_slowpath=0, order_fallback=0, cmpxchg_double_fail=3)
+        self.assertEqual(self.succeed("-D", "--noheadings", "--from", root).stdout.split(),
+                         "new 500 100 0 90 0 0 0 3 -".split())
+
+    def test_debug_parameter(self):
+        for name, words, expected in (
+                (MERGED, ["-d"], "slab_debug=-"),
+                (MERGED, ["-da"], "slab_debug=FZPU"),
+                (MERGED, ["--debug=zf", "^pid$", "^dentry$"], "slab_debug=FZ,dentry,pid"),
+                (MERGED, ["-dU", ":A-0000192"],
+                 "slab_debug=U,cred,mfc6_cache,mfc_cache,netfs_subrequest"),
+                (TRACKED, ["-d", "^dentry$"], "slub_debug=-,dentry")):
+            done = self.succeed(*words, "--from", path_of(name))
+            self.assertEqual(done.stdout, expected + "\n")
+            self.assertIn("nothing was changed", done.stderr)
+
+    def test_debug_parameter_never_widens_to_every_cache(self):
+        root = add_cache(self.scratch(), "odd,name")
+        self.assertEqual(self.refuse("-dP", "odd", "--from", root, saying="cannot spell").stdout, "")
+        self.assertEqual(self.refuse("-dP", "even", "--from", root, saying="no cache matches",
+                                     status=1).stdout, "")
+
+
+if __name__ == "__main__":
+    main()
