@@ -137,9 +137,9 @@ class Reports(TestCase):
 
     def test_debug_parameter_never_widens_to_every_cache(self):
         root = add_cache(self.scratch(), "odd,name")
-        self.assertEqual(self.refuse("-dP", "odd", "--from", root, saying="cannot spell").stdout, "")
-        self.assertEqual(self.refuse("-dP", "even", "--from", root, saying="no cache matches",
-                                     status=1).stdout, "")
+        for pattern, saying, status in ("odd", "cannot spell", 2), ("even", "no cache matches", 1):
+            done = self.refuse("-dP", pattern, "--from", root, saying=saying, status=status)
+            self.assertEqual(done.stdout, "")
 
 
 if __name__ == "__main__":

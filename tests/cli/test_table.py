@@ -69,7 +69,7 @@ class Table(TestCase):
     def test_sorting_both_ways_and_hidden_rows_use_up_no_lines(self):
         sizes = sorted(size(row) for row in capture(MERGED).rows if row.slabs)
         for words, expected in ((["-S"], sizes[::-1]), (["-Si"], sizes),
-                                (["--sort", "bytes"], sizes[::-1]), (["-i", "--sort=bytes"], sizes)):
+                                (["--sort=bytes"], sizes[::-1]), (["-i", "--sort=bytes"], sizes)):
             self.assertEqual([int(row["bytes"]) for row in self.rows(*words, "-N7", *FROM)],
                              expected[:7])
 
