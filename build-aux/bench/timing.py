@@ -33,7 +33,7 @@ class Command:
         quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
         environment = self.environment()
         start = time.perf_counter()
-        pid = os.posix_spawn(self.words[0], self.words, environment, file_actions=quiet)
+        pid = os.posix_spawn(self.words[0], tuple(self.words), environment, file_actions=quiet)
         _, status = os.waitpid(pid, 0)
         elapsed = time.perf_counter() - start
         if status:

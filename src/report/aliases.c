@@ -10,8 +10,6 @@
 #include "report/figures.h"
 #include "util/text.h"
 
-#pragma weak source_merge_state
-
 struct alias_row {
 	struct value name, cache, aliases, slab_size;
 };
@@ -109,7 +107,7 @@ static void explain_absence(const struct cache_list *list, struct notes *notes)
 {
 	struct strbuf cause = { 0 };
 
-	if ((source_merge_state && source_merge_state(list->snapshot, &cause) == MERGE_STATE_OFF) ||
+	if (source_merge_state(list->snapshot, &cause) == MERGE_STATE_OFF ||
 	    !snapshot_has_merging(list->snapshot)) {
 		notes_add(notes, NOTE_INFO, "nothing is merged: %s",
 			  cause.length ? cause.data : "no cache has an alias");
