@@ -3,7 +3,6 @@
 #include "analysis/bookkeeping.h"
 
 #include "analysis/usage.h"
-#include "model/kmalloc.h"
 #include "model/rules.h"
 
 /* Sizes on x86-64: of structures with no cache of their own, or for a source that lacks theirs. */
@@ -50,6 +49,7 @@ void bookkeeping_init(struct bookkeeping *book, const struct prediction *predict
 		      const struct slub_config *config)
 {
 	double inode = object_bytes(prediction, "inode_cache", INODE_BYTES);
+	struct arena names = { 0 };
 
 	*book = (struct bookkeeping){
 		.config = config,
@@ -61,22 +61,33 @@ void bookkeeping_init(struct bookkeeping *book, const struct prediction *predict
 				object_bytes(prediction, "lsm_inode_cache", 0),
 		.sysfs_files = count_sysfs_files(config),
 	};
+	book->class_count = slub_kmalloc_sizes(config, book->class_sizes);
+	for (unsigned i = 0; i < book->class_count; i++)
+		book->class_bytes[i] = object_bytes(
+			prediction, slub_kmalloc_name(&names, "kmalloc-", book->class_sizes[i]),
+			book->class_sizes[i]);
+	arena_free(&names);
 }
 
 static double kmalloc_bytes(const struct bookkeeping *book, uint32_t bytes)
 {
-	return slub_kmalloc_size(book->config, bytes);
+	for (unsigned i = 0; i < book->class_count; i++)
+		if (bytes <= book->class_sizes[i])
+			return book->class_bytes[i];
+	/* Larger ones come from the page allocator, outside Slab. */
+	return 0;
 }
 
 void bookkeeping_add(const struct bookkeeping *book, const struct cache_layout *layout,
 		     size_t links, double bytes[CAUSE_COUNT])
 {
 	const struct slub_config *config = book->config;
+	double name = kmalloc_bytes(book, NAME_BYTES);
 	double fixed = book->descriptor + book->node * config->nodes_online;
 
 	if (!slub_option(config, KCONFIG_SLUB_TINY))
-		fixed += (book->kernfs_node + NAME_BYTES) * (double)(1 + links) +
-			 book->kernfs_node * book->sysfs_files + NAME_BYTES;
+		fixed += (book->kernfs_node + name) * (double)(1 + links) +
+			 book->kernfs_node * book->sysfs_files + name;
 	if (slub_option(config, KCONFIG_SLAB_FREELIST_RANDOM) && layout->objs_per_slab > 1)
 		fixed += kmalloc_bytes(book, 4 * layout->objs_per_slab);
 	if ((layout->flags & FLAG_STORE_USER) && slub_has(config, RULE_TRACES_IN_DEBUGFS))
@@ -88,7 +99,7 @@ void bookkeeping_add(const struct bookkeeping *book, const struct cache_layout *
 			kmalloc_bytes(book,
 				      SHEAF_HEADER_BYTES + layout->sheaf_capacity * config->word) *
 				slub_possible_cpus(config) +
-			BARN_BYTES * config->nodes_online;
+			kmalloc_bytes(book, BARN_BYTES) * config->nodes_online;
 }
 
 double bookkeeping_percpu(const struct bookkeeping *book, const struct cache_layout *layout)

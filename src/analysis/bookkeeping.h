@@ -4,11 +4,15 @@
 #define SLABTOOL_ANALYSIS_BOOKKEEPING_H
 
 #include "analysis/cost.h"
+#include "model/kmalloc.h"
 
 struct bookkeeping {
 	const struct slub_config *config;
 	/* Bytes of one object of each kind, at the target's slot sizes. */
 	double kernfs_node, descriptor, node, debugfs_file;
+	uint32_t class_sizes[KMALLOC_SIZES_MAX];
+	double class_bytes[KMALLOC_SIZES_MAX];
+	unsigned class_count;
 	unsigned sysfs_files;
 };
 

@@ -92,13 +92,13 @@ static int observe_accounts(struct coster *coster, struct error *err)
 {
 	const struct prediction *prediction = coster->prediction;
 	const struct snapshot *source = prediction->source;
+	bool merging = snapshot_has_merging(source);
 	size_t counted = 0;
 
 	coster->prior.cpus = prediction->source_config.cpus_present;
 	for (size_t i = 0; i < source->cache_count; i++) {
 		const struct cache *cache = &source->caches[i];
 		struct account *account = &coster->accounts[i];
-		const struct member *member = prediction_find(prediction, cache->name);
 
 		if (!cache_slab_size(cache).known ||
 		    !usage_observe(&account->usage, cache, account->layout,
@@ -107,9 +107,13 @@ static int observe_accounts(struct coster *coster, struct error *err)
 			continue;
 		}
 		counted++;
-		if (account->names == 1 && member && member->request.kind == KIND_ORDINARY)
-			share_prior_add(&coster->prior, &account->usage, account->layout);
+		/* Where nothing is merged, a name shares only with the size classes copied from it.
+		 */
+		if (cache_is_mergeable(cache) || (!merging && account->usage.in_use > 0))
+			share_prior_add(&coster->prior, &account->usage, account->layout,
+					cache_name_count(cache));
 	}
+	share_prior_fit(&coster->prior);
 	if (!counted)
 		return error_set(
 			err, source->traits & SNAPSHOT_DENIED ? ERROR_PERMISSION : ERROR_INPUT,
@@ -260,6 +264,7 @@ static int price(struct cost *cost, struct error *err)
 		price_groups(&coster);
 		cost_sum_up(cost, coster.tallies, tally_count);
 	}
+	share_prior_free(&coster.prior);
 	free(coster.accounts);
 	free(coster.tallies);
 	return rc;

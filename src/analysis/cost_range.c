@@ -25,6 +25,8 @@ static const double model_error[CAUSE_COUNT] = {
 #define BLIND_ERROR 0.35
 /* The sd of the share of the source's per-CPU stores that is live. */
 #define FILL_ERROR 0.1
+/* Timing moves a cache as much as two more CPUs would: set so that small guests get 100 kB. */
+#define TIMING_STEPS 2
 
 static double square(double x)
 {
@@ -40,7 +42,7 @@ double cost_noise_variance(const struct slub_config *config, const struct cache_
 {
 	double step = fmax(usage->store, layout->objs_per_slab) * layout_slot_bytes(config, layout);
 
-	return 2.0 / 12 * square(step) * (usage->store ? usage->reach : 1);
+	return 2.0 / 12 * square(step) * ((usage->store ? usage->reach : 1) + TIMING_STEPS);
 }
 
 static struct estimate estimate_of(double value, double variance)

@@ -3,6 +3,17 @@
 #include "analysis/share.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+#include "util/xalloc.h"
+
+/* Enough for the chances to settle to three digits. */
+#define FIT_ROUNDS 20
+
+struct share_sample {
+	unsigned level;
+	double names;
+};
 
 static unsigned level_count(const struct share_prior *prior)
 {
@@ -15,31 +26,83 @@ static unsigned level_of(const struct share_prior *prior, double reach)
 }
 
 void share_prior_add(struct share_prior *prior, const struct usage *usage,
-		     const struct cache_layout *layout)
+		     const struct cache_layout *layout, size_t names)
 {
-	prior->counts[level_of(prior, usage->reach)]++;
+	prior->samples = xgrow(prior->samples, prior->sample_count, &prior->sample_capacity,
+			       sizeof(*prior->samples));
+	prior->samples[prior->sample_count++] =
+		(struct share_sample){ level_of(prior, usage->reach), (double)names };
 	prior->in_use += usage->in_use;
 	prior->spare_slabs += usage->spare / layout->objs_per_slab;
 }
 
+/* The chance that the widest of @j names is at most each level, given that none is above @top. */
+static void widest_up_to(const struct share_prior *prior, unsigned top, double j, double at_most[])
+{
+	double sum = 0;
+
+	for (unsigned x = 0; x <= top; x++)
+		at_most[x] = sum += prior->chance[x];
+	for (unsigned x = 0; x <= top; x++)
+		at_most[x] = j == 1 ? at_most[x] / sum : pow(at_most[x] / sum, j);
+}
+
 /*
- * With F the prior's distribution and c the whole's level, the widest of j names out of k is at
- * most x < c with probability F(x)^j (F(c)^(k-j) - F(c-1)^(k-j)) / (F(c)^k - F(c-1)^k).
- * F is scaled so that F(c) = 1, which keeps large powers from vanishing.
+ * The same, given also that the widest of all @k names is at @top. With b the chance that one name
+ * stays below it, the other k - j must reach it: a factor of (1 - b^(k-j)) / (1 - b^k).
  */
 static void widest_of_part(const struct share_prior *prior, unsigned top, double j, double k,
 			   double at_most[])
 {
-	double sum = 0, below;
+	double below, factor;
 
-	/* One made-up cache, spread over the levels, keeps each of them possible. */
-	for (unsigned x = 0; x <= top; x++)
-		at_most[x] = sum += prior->counts[x] + 1.0 / (level_count(prior) + 1);
-	below = at_most[top - 1] / sum;
+	widest_up_to(prior, top, j, at_most);
+	if (!top)
+		return;
+	below = pow(at_most[top - 1], 1 / j);
+	factor = (1 - pow(below, k - j)) / (1 - pow(below, k));
 	for (unsigned x = 0; x < top; x++)
-		at_most[x] =
-			pow(at_most[x] / sum, j) * (1 - pow(below, k - j)) / (1 - pow(below, k));
-	at_most[top] = 1;
+		at_most[x] *= factor;
+}
+
+/* Expectation-maximisation: a merged cache shows only the widest reach among its names. */
+void share_prior_fit(struct share_prior *prior)
+{
+	unsigned levels = level_count(prior);
+
+	for (unsigned x = 0; x <= levels; x++)
+		prior->chance[x] = 1.0 / (levels + 1);
+	for (int round = 0; round < FIT_ROUNDS; round++) {
+		double counts[SHARE_LEVELS + 1] = { 0 }, at_most[SHARE_LEVELS + 1], total = 1;
+
+		for (size_t i = 0; i < prior->sample_count; i++) {
+			const struct share_sample *sample = &prior->samples[i];
+
+			widest_of_part(prior, sample->level, 1, sample->names, at_most);
+			for (unsigned x = 0; x <= sample->level; x++)
+				counts[x] +=
+					sample->names * (at_most[x] - (x ? at_most[x - 1] : 0));
+			total += sample->names;
+		}
+		/* One made-up name, spread over the levels, keeps each of them possible. */
+		for (unsigned x = 0; x <= levels; x++)
+			prior->chance[x] = (counts[x] + 1.0 / (levels + 1)) / total;
+	}
+}
+
+void share_prior_free(struct share_prior *prior)
+{
+	free(prior->samples);
+}
+
+/* The mean of the reach raised to @power. The top level stands for the whole's reach. */
+static double moment(const double at_most[], unsigned top, double whole_reach, double power)
+{
+	double sum = 0;
+
+	for (unsigned x = 1; x <= top; x++)
+		sum += (at_most[x] - at_most[x - 1]) * pow(fmax(whole_reach * x / top, 1), power);
+	return sum;
 }
 
 struct usage share_of(const struct share_prior *prior, const struct usage *whole,
@@ -47,30 +110,28 @@ struct usage share_of(const struct share_prior *prior, const struct usage *whole
 		      double *reach_variance)
 {
 	double j = (double)part_names, k = (double)all_names, at_most[SHARE_LEVELS + 1],
-	       squares = 0, usual_spare;
+	       usual_spare;
 	unsigned top = level_of(prior, whole->reach);
 	struct usage part = *whole;
 
 	*reach_variance = 0;
 	if (part_names >= all_names || !top)
 		return part;
+	/* One name has the whole's reach; which one it is does not change the sum. */
+	widest_up_to(prior, top, j, at_most);
+	*reach_variance = (1 - j / k) * fmax(moment(at_most, top, whole->reach, 2) -
+						     pow(moment(at_most, top, whole->reach, 1), 2),
+					     0);
+
 	widest_of_part(prior, top, j, k, at_most);
 	part.in_use = 1 - at_most[0];
-	part.reach = 0;
-	for (unsigned x = 1; x <= top; x++) {
-		double reach = fmax(whole->reach * x / top, 1),
-		       chance = at_most[x] - at_most[x - 1];
-
-		part.reach += chance * reach;
-		squares += chance * reach * reach;
-	}
-	*reach_variance = fmax(squares - part.reach * part.reach, 0);
+	part.reach = moment(at_most, top, whole->reach, 1);
 	part.live *= j / k;
 	part.resident *= j / k;
 	part.churn *= j / k;
 	part.holes *= j / k;
-	/* One name accounts for the whole's spare slabs; another in use has what a cache usually
-	 * has. */
+	/* That name has the whole's spare slabs too; another in use has what a cache usually has.
+	 */
 	usual_spare =
 		prior->in_use > 0 ? prior->spare_slabs / prior->in_use * layout->objs_per_slab : 0;
 	part.spare = whole->spare * j / k +

@@ -7,19 +7,27 @@
 
 #define SHARE_LEVELS 16
 
-/* How widely this machine uses a cache, as seen on those that serve one name. All zero to start. */
+/* How widely this machine uses a cache name. All zero but for @cpus to start. */
 struct share_prior {
 	double cpus;
-	double counts[SHARE_LEVELS + 1]; /* by reach: unused, then equal steps up to every CPU */
-	double in_use, spare_slabs;	 /* sums */
+	/* The chance of each reach: unused, then equal steps up to every CPU. */
+	double chance[SHARE_LEVELS + 1];
+	struct share_sample *samples;
+	size_t sample_count, sample_capacity;
+	double in_use, spare_slabs; /* sums over the samples */
 };
 
+/* Adds a cache of the source, which serves @names names. */
 void share_prior_add(struct share_prior *prior, const struct usage *usage,
-		     const struct cache_layout *layout);
+		     const struct cache_layout *layout, size_t names);
+/* Once all are added: finds the chances that explain them best. */
+void share_prior_fit(struct share_prior *prior);
+void share_prior_free(struct share_prior *prior);
 
 /*
- * The expected usage of @part_names out of the @all_names that make up @whole, and the variance of
- * its reach. Each name's reach is drawn from the prior, given that the widest is the whole's.
+ * The expected usage of @part_names out of the @all_names that make up @whole. Each name's reach is
+ * drawn from the prior, given that the widest is the whole's. *@reach_variance is this part's share
+ * of the variance of all the parts' reaches together.
  */
 struct usage share_of(const struct share_prior *prior, const struct usage *whole,
 		      const struct cache_layout *layout, size_t part_names, size_t all_names,
