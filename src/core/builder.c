@@ -8,7 +8,7 @@
 #include "util/xalloc.h"
 
 struct builder_dir {
-	struct cache_dir dir;
+	struct cache_dir dir; /* first, so that a pointer to it is one to this */
 	bool has_row;
 	/* Id directories of one slot size that no row has claimed by name. */
 	struct builder_dir *next_of_size;
@@ -39,6 +39,33 @@ void builder_add_row(struct builder *builder, const char *name, const struct cac
 {
 	add_cache(builder, arena_strdup(&builder->snapshot->arena, name))->row = *row;
 	builder->snapshot->traits |= SNAPSHOT_HAS_ROWS;
+}
+
+static void claim(struct cache *cache, struct builder_dir *entry)
+{
+	cache->dir = &entry->dir;
+	entry->has_row = true;
+}
+
+bool builder_bind_row(struct builder *builder, struct cache_dir *dir)
+{
+	struct builder_dir *entry = (struct builder_dir *)dir;
+
+	if (entry->has_row)
+		return false;
+	claim(&builder->snapshot->caches[builder->snapshot->cache_count - 1], entry);
+	return true;
+}
+
+void builder_drop_rows(struct builder *builder)
+{
+	builder->snapshot->cache_count = 0;
+	builder->snapshot->traits &= ~(unsigned)(SNAPSHOT_HAS_ROWS | SNAPSHOT_SLAB_ALLOCATOR);
+}
+
+bool builder_has_dir(const struct builder *builder, const char *name)
+{
+	return strmap_get(&builder->dir_by_name, name);
 }
 
 struct cache_dir *builder_dir(struct builder *builder, const char *name)
@@ -155,12 +182,6 @@ static struct number dir_slab_size(const struct builder_dir *entry)
 	return cache_attr(&(struct cache){ .dir = &entry->dir }, ATTR_SLAB_SIZE);
 }
 
-static void claim(struct cache *cache, struct builder_dir *entry)
-{
-	cache->dir = &entry->dir;
-	entry->has_row = true;
-}
-
 /* sysfs writes a slash in a name as an exclamation mark. */
 static struct builder_dir *dir_for_name(struct builder *builder, const char *name)
 {
@@ -185,7 +206,7 @@ static void join_by_name(struct builder *builder)
 		struct builder_dir *entry = dir_for_name(builder, cache->name);
 		struct number size = cache_row_get(&cache->row, ROW_SLAB_SIZE), other;
 
-		if (!entry || entry->has_row)
+		if (cache->dir || !entry || entry->has_row)
 			continue;
 		other = dir_slab_size(entry);
 		if (!size.known || !other.known || size.n == other.n)
@@ -258,11 +279,27 @@ static void warn_about_unjoined(struct builder *builder, size_t row_count)
 			  snap->cache_count - row_count, snap->caches[row_count].name);
 }
 
+static void warn_about_repeats(struct snapshot *snap)
+{
+	struct strmap seen = { 0 };
+	const char *example = NULL;
+
+	for (size_t i = 0; i < snap->cache_count; i++) {
+		void **slot = strmap_at(&seen, snap->caches[i].name);
+
+		if (*slot && !example)
+			example = snap->caches[i].name;
+		*slot = snap;
+	}
+	if (example)
+		notes_add(&snap->notes, NOTE_WARNING,
+			  "%s: %zu of the caches have the name of another, such as %s", snap->label,
+			  snap->cache_count - seen.count, example);
+	strmap_free(&seen);
+}
+
 static void join(struct builder *builder)
 {
-	struct snapshot *snap = builder->snapshot;
-	size_t row_count = snap->cache_count;
-
 	qsort(builder->dirs, builder->dir_count, sizeof(struct builder_dir *), compare_dirs);
 	join_by_name(builder);
 	join_by_size(builder);
@@ -273,8 +310,6 @@ static void join(struct builder *builder)
 			add_cache(builder, dir->alias_count ? dir->aliases[0] : dir->name)->dir =
 				dir;
 	}
-	warn_about_unjoined(builder, row_count);
-	snapshot_index(snap, &snap->names);
 }
 
 static void release(struct builder *builder)
@@ -290,6 +325,7 @@ void builder_join(struct builder *builder)
 	if (builder->joined)
 		return;
 	builder->joined = true;
+	builder->row_count = builder->snapshot->cache_count;
 	attach_links(builder);
 	if (builder->dir_count)
 		join(builder);
@@ -300,6 +336,12 @@ struct snapshot *builder_finish(struct builder *builder)
 	struct snapshot *snap = builder->snapshot;
 
 	builder_join(builder);
+	if (builder->dir_count && snap->traits & SNAPSHOT_HAS_LINKS)
+		warn_about_unjoined(builder, builder->row_count);
+	else
+		warn_about_repeats(snap);
+	if (builder->dir_count)
+		snapshot_index(snap, &snap->names);
 	release(builder);
 	return snap;
 }

@@ -15,11 +15,16 @@ struct builder {
 	struct builder_link *links;
 	size_t link_count, link_capacity;
 	bool joined;
+	size_t row_count; /* once joined: this many caches, the first, came from rows */
 };
 
 /* Every function copies the strings that it is given. */
 void builder_init(struct builder *builder, const char *label);
 void builder_add_row(struct builder *builder, const char *name, const struct cache_row *row);
+/* Gives the last row this directory, whatever its name. False if another row has it. */
+bool builder_bind_row(struct builder *builder, struct cache_dir *dir);
+void builder_drop_rows(struct builder *builder);
+bool builder_has_dir(const struct builder *builder, const char *name);
 /* Finds or adds a directory. It stays where it is for the snapshot's life. */
 struct cache_dir *builder_dir(struct builder *builder, const char *name);
 void builder_set_attr(struct cache_dir *dir, enum attr attr, uint64_t value);
@@ -28,7 +33,8 @@ void builder_add_text(struct builder *builder, struct cache_dir *dir, const char
 /* @target is a directory's name. One that never gets added makes the link a dangling one. */
 void builder_add_link(struct builder *builder, const char *name, const char *target);
 
-/* Fills the snapshot's caches early. After it, only attributes and texts may be added. */
+/* Fills the snapshot's caches early. After it, attributes and texts may be added, caches dropped.
+ */
 void builder_join(struct builder *builder);
 /* Joins the parts and hands over the snapshot. Exactly one of these two ends a builder. */
 struct snapshot *builder_finish(struct builder *builder);

@@ -30,7 +30,7 @@ struct meminfo {
 
 struct host {
 	const char *release; /* as uname -r; NULL if unknown */
-	const char *cmdline; /* NULL if unknown, which "" is not */
+	const char *cmdline; /* its words on slab caches; NULL if unknown, which "" is not */
 	struct kconfig config;
 	struct fact page_size;
 	struct fact cpus_possible, cpus_present, cpus_online;

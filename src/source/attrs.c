@@ -102,7 +102,7 @@ bool attrs_wanted(const struct source_request *request, const char *file)
 	enum attr attr;
 
 	if (attr_find(file, &attr))
-		return (request->attrs | ATTRS_OF_ROW) >> attr & 1;
+		return (request->attrs | ATTRS_OF_COPY) >> attr & 1;
 	return request->parts & part_of(file);
 }
 
@@ -110,6 +110,16 @@ static bool has_node_parts(enum attr attr)
 {
 	return attr == ATTR_SLABS || attr == ATTR_TOTAL_OBJECTS || attr == ATTR_PARTIAL ||
 	       attr == ATTR_CPU_SLABS || attr == ATTR_OBJECTS || attr == ATTR_OBJECTS_PARTIAL;
+}
+
+bool attrs_text_wanted(const struct source_request *request, const char *file)
+{
+	enum attr attr;
+
+	if (attr_find(file, &attr) && attr != ATTR_CTOR &&
+	    !(request->parts & SOURCE_NODES && has_node_parts(attr)))
+		return false;
+	return attrs_wanted(request, file);
 }
 
 static int store_number(struct reader *reader, struct cache_dir *dir, enum attr attr,

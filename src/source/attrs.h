@@ -10,6 +10,9 @@
 	(ATTR_BIT(SLAB_SIZE) | ATTR_BIT(ORDER) | ATTR_BIT(OBJS_PER_SLAB) | ATTR_BIT(SLABS) | \
 	 ATTR_BIT(OBJECTS) | ATTR_BIT(TOTAL_OBJECTS))
 
+/* Of a copy, one more: it shows which directories once were links. */
+#define ATTRS_OF_COPY (ATTRS_OF_ROW | ATTR_BIT(ALIASES))
+
 /* Each ends with NULL. */
 extern const char *const attrs_event_files[];
 extern const char *const attrs_call_files[];  /* in sysfs, up to Linux 5.13 */
@@ -23,6 +26,8 @@ bool attrs_is_trace(const char *file);
 uint64_t attrs_size_limit(const char *file);
 /* For a source that is read in one pass, and so cannot tell yet which caches have rows. */
 bool attrs_wanted(const struct source_request *request, const char *file);
+/* The same for the text of a file, as against its number. */
+bool attrs_text_wanted(const struct source_request *request, const char *file);
 /* Takes the content of @file, and may change it. Content that makes no sense is a warning. */
 int attrs_store(struct reader *reader, struct cache_dir *dir, const char *file, char *text);
 

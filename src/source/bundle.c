@@ -18,7 +18,8 @@ struct walk {
 	struct member_state state;
 	/* Where the first file of each sort was found; another place would be another machine. */
 	const char *root, *slab_folder;
-	size_t others;
+	size_t files, others;
+	struct strbuf *only_file;
 	struct strbuf text;
 };
 
@@ -52,7 +53,8 @@ static bool locate(const char *path, struct place *place)
 	while (*path) {
 		size_t length = strcspn(path, "/");
 
-		if (length > 1 && *path == '.' && (path[1] == '.' || !path[length]))
+		if ((length > 1 && *path == '.' && (path[1] == '.' || !path[length])) ||
+		    text_starts_with(path, "__MACOSX/"))
 			return false;
 		if (length && !(length == 1 && *path == '.')) {
 			if (out != place->buffer)
@@ -175,13 +177,31 @@ static int visit_attribute(struct walk *walk, const struct entry *entry, struct 
 	return read_attribute(walk, entry, dir, place->name);
 }
 
+static int keep_first_file(struct walk *walk, const struct entry *entry)
+{
+	struct stream in = unpack_content(walk->unpacker, walk->reader->snapshot->label);
+	int result;
+
+	if (entry->size > LIMIT_ONLY_FILE_BYTES)
+		return 0;
+	in.limit = LIMIT_ONLY_FILE_BYTES;
+	result = stream_rest(&in, walk->only_file, walk->reader->err);
+	stream_free(&in);
+	return result;
+}
+
 static int visit_file(struct walk *walk, const struct entry *entry, struct place *place)
 {
 	const struct member *member = find_member(place);
 
+	walk->files++;
 	if (member)
 		return visit_member(walk, entry, place, member);
-	return attrs_is_file(place->name) ? visit_attribute(walk, entry, place) : 0;
+	if (attrs_is_file(place->name))
+		return visit_attribute(walk, entry, place);
+	if (strcmp(entry->path, "xl/workbook.xml") == 0 || strcmp(entry->path, "content.xml") == 0)
+		return reader_error(walk->reader, "is a spreadsheet; save it as CSV");
+	return walk->files == 1 ? keep_first_file(walk, entry) : 0;
 }
 
 static int visit_cache(struct walk *walk, const struct entry *entry, const struct place *place)
@@ -235,13 +255,16 @@ static int visit_all(struct walk *walk, struct entry entry)
 	return more;
 }
 
-int bundle_read(struct reader *reader, struct unpacker *unpacker, const struct entry *first)
+int bundle_read(struct reader *reader, struct unpacker *unpacker, const struct entry *first,
+		struct strbuf *only_file)
 {
-	struct walk walk = { .reader = reader, .unpacker = unpacker };
+	struct walk walk = { .reader = reader, .unpacker = unpacker, .only_file = only_file };
 	int result = visit_all(&walk, *first);
 
 	if (!result)
 		result = members_finish(reader, &walk.state);
+	if (walk.files > 1 || walk.slab_folder)
+		strbuf_clear(only_file);
 	members_free(&walk.state);
 	strbuf_free(&walk.text);
 	return result;

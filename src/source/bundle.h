@@ -6,7 +6,11 @@
 #include "source/reader.h"
 #include "source/unpack.h"
 
-/* @first is the entry that @unpacker is at. */
-int bundle_read(struct reader *reader, struct unpacker *unpacker, const struct entry *first);
+/*
+ * @first is the entry that @unpacker is at. An archive may also just wrap one file of any name,
+ * whose content is then left in @only_file for the caller to read.
+ */
+int bundle_read(struct reader *reader, struct unpacker *unpacker, const struct entry *first,
+		struct strbuf *only_file);
 
 #endif

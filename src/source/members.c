@@ -88,8 +88,9 @@ static bool store_release(struct snapshot *snap, const char *text, unsigned word
 	return true;
 }
 
-static bool store_line(struct snapshot *snap, enum member_kind kind, const char *text)
+static bool store_line(struct reader *reader, enum member_kind kind, const char *text)
 {
+	struct snapshot *snap = reader->snapshot;
 	struct host *host = &snap->host;
 
 	switch (kind) {
@@ -98,7 +99,7 @@ static bool store_line(struct snapshot *snap, enum member_kind kind, const char 
 	case MEMBER_VERSION:
 		return host->release || store_release(snap, text, 2);
 	case MEMBER_CMDLINE:
-		host->cmdline = arena_strdup(&snap->arena, text);
+		reader_set_cmdline(reader, text);
 		return true;
 	case MEMBER_CPUS_POSSIBLE:
 		return store_count(&host->cpus_possible, text);
@@ -125,7 +126,7 @@ static int read_line(struct reader *reader, enum member_kind kind, struct stream
 		return found;
 	for (length = strlen(line.bytes); length && line.bytes[length - 1] == ' ';)
 		line.bytes[--length] = '\0';
-	if (store_line(reader->snapshot, kind, line.bytes))
+	if (store_line(reader, kind, line.bytes))
 		return 1;
 	notes_add(&reader->snapshot->notes, NOTE_WARNING, "%s: left out, as it holds '%.60s'",
 		  in->name, line.bytes);

@@ -4,11 +4,9 @@
 
 #include "source/meminfo.h"
 
-#include <string.h>
-
 #include "util/dynlib.h"
 
-struct number *meminfo_field(struct meminfo *memory, const char *word)
+struct number *meminfo_field(struct meminfo *memory, struct word word)
 {
 	const struct {
 		const char *word;
@@ -22,7 +20,7 @@ struct number *meminfo_field(struct meminfo *memory, const char *word)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		if (strcmp(fields[i].word, word) == 0)
+		if (word_ends(word, fields[i].word))
 			return fields[i].field;
 	return NULL;
 }

@@ -4,9 +4,10 @@
 #define SLABTOOL_SOURCE_MEMINFO_H
 
 #include "core/host.h"
+#include "source/words.h"
 
 /* The total that a line's first word, such as "Slab:", names; NULL if we do not keep it. */
-struct number *meminfo_field(struct meminfo *memory, const char *word);
+struct number *meminfo_field(struct meminfo *memory, struct word word);
 /* False if there is no libproc2, or it cannot read this host. */
 bool meminfo_from_library(struct meminfo *memory);
 

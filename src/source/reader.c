@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "model/cmdline.h"
 #include "source/bounds.h"
 
 void reader_note(struct reader *reader, enum note_level level, const char *format, ...)
@@ -28,6 +29,22 @@ int reader_error(struct reader *reader, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	return error_set(reader->err, ERROR_INPUT, "%s: %s", reader->snapshot->label, text);
+}
+
+void reader_partial(struct reader *reader, const char *name, const char *reason)
+{
+	reader->snapshot->traits |= SNAPSHOT_PARTIAL;
+	notes_add(&reader->snapshot->notes, NOTE_WARNING, "%s: the table is partial: %s", name,
+		  reason);
+}
+
+void reader_set_cmdline(struct reader *reader, const char *cmdline)
+{
+	struct strbuf kept = { 0 };
+
+	slub_cmdline_filter(&kept, cmdline);
+	reader->snapshot->host.cmdline = arena_strdup(&reader->snapshot->arena, strbuf_text(&kept));
+	strbuf_free(&kept);
 }
 
 void reader_skip(struct reader *reader, const char *format, ...)

@@ -11,6 +11,7 @@ struct reader {
 	struct source_request request;
 	struct builder builder;
 	struct snapshot *snapshot; /* the builder's */
+	struct snapshot *finished; /* set by a reader that has no use for the builder */
 	struct error *err;
 	uint64_t text_bytes; /* kept so far */
 	size_t skipped;
@@ -25,6 +26,11 @@ int reader_add_link(struct reader *reader, const char *name, const char *target)
 int reader_add_text(struct reader *reader, struct cache_dir *dir, const char *file,
 		    const char *text);
 
+/* Keeps only the words that the model uses, so that no report depends on the others. */
+void reader_set_cmdline(struct reader *reader, const char *cmdline);
+
+/* Marks the snapshot as lacking caches, and says why. @name is that of the text. */
+void reader_partial(struct reader *reader, const char *name, const char *reason);
 /* Adds a note that starts with the source's label. */
 void reader_note(struct reader *reader, enum note_level level, const char *format, ...)
 	PRINTF_LIKE(3, 4);

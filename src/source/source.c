@@ -8,48 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "source/bundle.h"
 #include "source/config_file.h"
-#include "source/decode.h"
+#include "source/lost_links.h"
 #include "source/page_size.h"
-#include "source/paste.h"
+#include "source/sniff.h"
 #include "source/tree.h"
-
-static int read_text(struct stream *text, void *context, struct error *err)
-{
-	(void)err;
-	return paste_read(context, text);
-}
-
-static int read_packed(struct reader *reader, struct stream *in)
-{
-	struct unpacker *unpacker;
-	struct entry entry;
-	int result;
-
-	if (unpack_open(in, &unpacker, reader->err))
-		return -1;
-	result = unpack_next(unpacker, &entry, reader->err);
-	if (result > 0 && entry.bare) {
-		struct stream content = unpack_content(unpacker, in->name);
-
-		result = decode_text(&content, read_text, reader, reader->err);
-		stream_free(&content);
-	} else if (result > 0) {
-		result = bundle_read(reader, unpacker, &entry);
-	}
-	unpack_close(unpacker);
-	return result;
-}
-
-static int read_stream(struct reader *reader, struct stream *in)
-{
-	int packed = unpack_detect(in, reader->err);
-
-	if (packed < 0)
-		return -1;
-	return packed ? read_packed(reader, in) : decode_text(in, read_text, reader, reader->err);
-}
 
 static bool is_stdin(const char *path)
 {
@@ -84,11 +47,26 @@ static int read_path(struct reader *reader, const char *path)
 	} else {
 		struct stream in = stream_of_fd(reader->snapshot->label, fd);
 
-		result = read_stream(reader, &in);
+		result = sniff_read(reader, &in);
 		stream_free(&in);
 	}
 	close(fd);
 	return result;
+}
+
+/* A warning about one of its files is likely to be the cause. */
+static int refuse_empty(struct reader *reader)
+{
+	const struct notes *notes = &reader->snapshot->notes;
+
+	if (reader->skipped)
+		return reader_error(reader, "no slab caches could be read; left out %s",
+				    reader->first_skipped);
+	for (size_t i = 0; i < notes->count; i++)
+		if (notes->items[i].level == NOTE_WARNING)
+			return error_set(reader->err, ERROR_INPUT, "%s", notes->items[i].text);
+	return reader_error(reader,
+			    "holds no slab caches: it has no proc/slabinfo or sys/kernel/slab");
 }
 
 static int finish(struct reader *reader)
@@ -96,28 +74,59 @@ static int finish(struct reader *reader)
 	struct snapshot *snap = reader->snapshot;
 
 	builder_join(&reader->builder);
-	if (!snap->cache_count && !snap->host.memory.slab.known && reader->request.path)
-		return reader_error(
-			reader,
-			"holds no slab caches: there is no proc/slabinfo or sys/kernel/slab in it");
+	if (!snap->cache_count && !snap->host.memory.slab.known &&
+	    !reader_has(reader, SNAPSHOT_LIVE))
+		return refuse_empty(reader);
+	lost_links_repair(reader);
 	reader_report_skipped(reader);
 	page_size_settle(reader);
 	return 0;
 }
 
-int source_load(const struct source_request *request, struct snapshot **result, struct error *err)
+static void start(struct reader *reader, const struct source_request *request, const char *label,
+		  struct error *err)
 {
-	struct reader reader = { .request = *request, .err = err };
+	*reader = (struct reader){ .request = *request, .err = err };
+	builder_init(&reader->builder, label);
+	reader->snapshot = reader->builder.snapshot;
+}
 
-	builder_init(&reader.builder, label_of(request->path));
-	reader.snapshot = reader.builder.snapshot;
-	if ((request->path ? read_path(&reader, request->path) : tree_read_live(&reader)) ||
-	    finish(&reader)) {
-		builder_discard(&reader.builder);
+static int end(struct reader *reader, int failed, struct snapshot **result)
+{
+	if (!failed && !reader->finished)
+		failed = finish(reader);
+	if (failed) {
+		snapshot_free(reader->finished);
+		builder_discard(&reader->builder);
 		return -1;
 	}
-	*result = builder_finish(&reader.builder);
+	if (reader->finished)
+		builder_discard(&reader->builder);
+	*result = reader->finished ? reader->finished : builder_finish(&reader->builder);
 	return 0;
+}
+
+int source_load(const struct source_request *request, struct snapshot **result, struct error *err)
+{
+	struct reader reader;
+
+	start(&reader, request, label_of(request->path), err);
+	return end(&reader,
+		   request->path ? read_path(&reader, request->path) : tree_read_live(&reader),
+		   result);
+}
+
+int source_load_bytes(const struct source_request *request, const void *bytes, size_t length,
+		      struct snapshot **result, struct error *err)
+{
+	struct stream in = stream_of_bytes(request->path, bytes, length);
+	struct reader reader;
+	int failed;
+
+	start(&reader, request, request->path, err);
+	failed = sniff_read(&reader, &in);
+	stream_free(&in);
+	return end(&reader, failed, result);
 }
 
 int source_load_config(const char *path, struct kconfig *config, unsigned *series,

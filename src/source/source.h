@@ -6,6 +6,8 @@
 #include "core/snapshot.h"
 #include "util/error.h"
 
+struct recording_visitor;
+
 enum source_part {
 	SOURCE_MEMINFO = 1 << 0,
 	SOURCE_ROWS = 1 << 1,	 /* /proc/slabinfo */
@@ -35,6 +37,8 @@ struct source_request {
 	/* If set, attributes are needed only of the caches for which it returns true. */
 	bool (*wanted)(const struct cache *cache, const void *context);
 	const void *context;
+	/* If set, it is shown each sample of a source that is a recording. */
+	const struct recording_visitor *visitor;
 };
 
 /*
@@ -42,6 +46,9 @@ struct source_request {
  * The caller frees *@result with snapshot_free().
  */
 int source_load(const struct source_request *request, struct snapshot **result, struct error *err);
+/* The same for the content of a file, which request->path then only names. */
+int source_load_bytes(const struct source_request *request, const void *bytes, size_t length,
+		      struct snapshot **result, struct error *err);
 
 /*
  * Reads a kernel config, plain or compressed. Every option becomes known, as absence means n.

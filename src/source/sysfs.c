@@ -70,6 +70,16 @@ int sysfs_list(struct reader *reader, int folder)
 			reader_skip(reader, "%s, which is no cache's directory or link",
 				    entry.name);
 	}
+	if (list.skipped)
+		reader_note(
+			reader, NOTE_WARNING,
+			"the kernel cannot list %zu of the aliases, as happens when a name has a slash",
+			list.skipped);
+	if (list.errnum)
+		reader_partial(reader, reader->snapshot->label,
+			       arena_printf(&reader->snapshot->arena,
+					    "listing the caches failed: %s",
+					    strerror(list.errnum)));
 	folder_close(&list);
 	if (reader->builder.dir_count || reader->builder.link_count)
 		reader->snapshot->traits |= SNAPSHOT_HAS_LINKS;
@@ -312,7 +322,7 @@ static int read_cache(struct scan *scan, const struct cache *cache)
 			note_failure(scan, "", errno);
 		return 0;
 	}
-	result = stand_in ? read_attrs(scan, ATTRS_OF_ROW) : 0;
+	result = stand_in ? read_attrs(scan, scan->live ? ATTRS_OF_ROW : ATTRS_OF_COPY) : 0;
 	if (!result && (!stand_in || is_wanted(request, cache)))
 		result = read_requested(scan);
 	close(scan->dir_fd);

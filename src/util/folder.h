@@ -8,6 +8,8 @@
 
 struct folder {
 	DIR *stream;
+	size_t skipped; /* entries that the kernel refused to list */
+	int errnum;	/* what ended the listing early, or 0 */
 };
 
 struct folder_entry {

@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Rows of slabtop, of an OOM report and of the kernel's slabinfo program. */
+#include <math.h>
+#include <string.h>
+
+#include "source/rows.h"
+#include "util/macros.h"
+
+#define KIB 1024
+#define SLOT_ALIGN 8
+#define SMALLEST_SLAB 4096
+#define LARGEST_SLAB (UINT64_C(1) << 30)
+#define MAX_ORDER 30
+
+static bool read_field(struct word word, enum row_field field, struct parsed_row *row)
+{
+	uint64_t value;
+
+	if (!word_count(word, &value)) {
+		row->fault = word;
+		return false;
+	}
+	cache_row_set(&row->row, field, value);
+	return true;
+}
+
+/* A whole number of KiB, with @unit after it. */
+static struct number kibibytes(struct word word, const char *unit)
+{
+	uint64_t count;
+
+	if (!word_ends(word, unit) ||
+	    !word_count((struct word){ word.text, word.length - strlen(unit) }, &count))
+		return NUMBER_UNKNOWN;
+	return number_mul(number_of(count), number_of(KIB));
+}
+
+static bool fills_slab(uint64_t size, const struct cache_row *row)
+{
+	uint64_t slabs = row->value[ROW_SLABS], each = row->value[ROW_OBJS_PER_SLAB];
+
+	if (slabs)
+		return row->value[ROW_BYTES] / slabs / size == each;
+	for (uint64_t slab = SMALLEST_SLAB; slab <= LARGEST_SLAB; slab *= 2)
+		if (slab / size == each)
+			return true;
+	return false;
+}
+
+/* slabtop rounds the slot size to 0.01K. It is known if only one size fits the rest of the row. */
+static void restore_slot_size(struct cache_row *row, double rounded)
+{
+	const double error = KIB / 200.0 + 0.001;
+	uint64_t found = 0, size;
+
+	if (rounded > (double)LARGEST_SLAB)
+		return;
+	size = (uint64_t)ceil(fmax(rounded - error, 1) / SLOT_ALIGN) * SLOT_ALIGN;
+	for (; (double)size <= rounded + error; size += SLOT_ALIGN) {
+		if (!fills_slab(size, row))
+			continue;
+		if (found)
+			return;
+		found = size;
+	}
+	if (found)
+		cache_row_set(row, ROW_SLAB_SIZE, found);
+}
+
+enum {
+	TOP_TOTAL,
+	TOP_ACTIVE,
+	TOP_USE,
+	TOP_SIZE,
+	TOP_SLABS,
+	TOP_EACH,
+	TOP_BYTES,
+	TOP_NAME
+};
+
+static bool read_slabtop(const struct word *cell, double size, struct parsed_row *row)
+{
+	struct number bytes = kibibytes(cell[TOP_BYTES], "K");
+	double rounded;
+
+	if (!read_field(cell[TOP_TOTAL], ROW_TOTAL_OBJECTS, row) ||
+	    !read_field(cell[TOP_ACTIVE], ROW_OBJECTS, row) ||
+	    !read_field(cell[TOP_SLABS], ROW_SLABS, row) ||
+	    !read_field(cell[TOP_EACH], ROW_OBJS_PER_SLAB, row))
+		return false;
+	if (!bytes.known && word_size(cell[TOP_BYTES], KIB, &rounded))
+		bytes = row_exact_bytes(rounded, row->row.value[ROW_SLABS]);
+	if (!bytes.known) {
+		row->fault = cell[TOP_BYTES];
+		return false;
+	}
+	cache_row_set(&row->row, ROW_BYTES, bytes.n);
+	/* With --human, the size is rounded too far to tell. */
+	if (word_ends(cell[TOP_SIZE], "K"))
+		restore_slot_size(&row->row, size);
+	return true;
+}
+
+void row_parse_slabtop(const struct words *words, const struct row_format *format,
+		       struct parsed_row *row)
+{
+	size_t use = TOP_USE, cells;
+	const struct word *cell;
+	uint64_t ignored;
+	double size = 0;
+	bool counted, sized;
+
+	while (use < words->count && !word_ends(words->at[use], "%"))
+		use++;
+	if (use >= words->count)
+		return;
+	cell = &words->at[use - TOP_USE];
+	cells = words->count - (use - TOP_USE);
+	counted = word_count(cell[TOP_TOTAL], &ignored) && word_count(cell[TOP_ACTIVE], &ignored);
+	sized = cells > TOP_SIZE && !word_count(cell[TOP_SIZE], &ignored) &&
+		word_size(cell[TOP_SIZE], KIB, &size);
+	if (!(counted && sized) &&
+	    !(format->kind == TABLE_SLABTOP && (cells > TOP_NAME ? counted || sized : counted)))
+		return;
+	row->kind = TABLE_SLABTOP;
+	if (cells <= TOP_NAME) {
+		row->match = MATCH_CUT;
+		return;
+	}
+	row->name = words_range(words, use - TOP_USE + TOP_NAME, words->count);
+	if (!sized)
+		row->fault = cell[TOP_SIZE];
+	row->match = sized && read_slabtop(cell, size, row) ? MATCH_WHOLE : MATCH_BAD;
+}
+
+void row_parse_oom(const struct words *words, const struct row_format *format,
+		   struct parsed_row *row)
+{
+	size_t count = words->count;
+	struct number used, total;
+	uint64_t ignored;
+
+	if (count < 2)
+		return;
+	used = kibibytes(words->at[count - 2], "KB");
+	total = kibibytes(words->at[count - 1], "KB");
+	if (used.known && total.known && count > 2) {
+		*row = (struct parsed_row){ .match = MATCH_WHOLE,
+					    .kind = TABLE_OOM,
+					    .name = words_name_before(words, count - 2) };
+		cache_row_set(&row->row, ROW_USED_BYTES, used.n);
+		cache_row_set(&row->row, ROW_BYTES, total.n);
+		return;
+	}
+	if (format->kind != TABLE_OOM || count < 2 + (size_t)used.known)
+		return;
+	if (word_ends(words->at[count - 2], "KB") && word_ends(words->at[count - 1], "KB"))
+		*row = (struct parsed_row){ .match = MATCH_BAD,
+					    .kind = TABLE_OOM,
+					    .fault = words->at[count - 2 + used.known] };
+	else if ((total.known && !word_count(words->at[count - 2], &ignored)) ||
+		 (used.known && strchr("0123456789>", *words->at[count - 1].text)))
+		*row = (struct parsed_row){ .match = MATCH_CUT, .kind = TABLE_OOM };
+}
+
+/* Slabs/Part/Cpu: the first leaves out the last. */
+static struct number tool_slabs(struct word word)
+{
+	const char *end = word.text + word.length;
+	const char *first = memchr(word.text, '/', word.length);
+	const char *last = memrchr(word.text, '/', word.length);
+	uint64_t rest, partial, on_cpus;
+
+	if (first == last || !parse_u64_n(word.text, (size_t)(first - word.text), &rest) ||
+	    !parse_u64_n(first + 1, (size_t)(last - first - 1), &partial) ||
+	    !parse_u64_n(last + 1, (size_t)(end - last - 1), &on_cpus))
+		return NUMBER_UNKNOWN;
+	/* The program's subtraction may have wrapped, which this sum undoes. */
+	return number_of(rest + on_cpus);
+}
+
+enum {
+	TOOL_OBJECTS,
+	TOOL_SIZE,
+	TOOL_SPACE,
+	TOOL_SLABS,
+	TOOL_EACH,
+	TOOL_ORDER,
+	TOOL_FRAGMENTED
+};
+
+static bool read_tool(const struct word *cell, const struct row_format *format,
+		      struct parsed_row *row)
+{
+	uint64_t slabs = tool_slabs(cell[TOOL_SLABS]).n, size, order;
+	struct number bytes;
+	double space;
+
+	if (!read_field(cell[TOOL_OBJECTS], ROW_OBJECTS, row) ||
+	    !read_field(cell[TOOL_EACH], ROW_OBJS_PER_SLAB, row) ||
+	    !word_count(cell[TOOL_SIZE], &size) || !word_count(cell[TOOL_ORDER], &order) ||
+	    order > MAX_ORDER || !word_size(cell[TOOL_SPACE], 1000, &space))
+		return false;
+	row->object_size = number_of(size);
+	cache_row_set(&row->row, ROW_SLABS, slabs);
+	cache_row_set(&row->row, ROW_PAGES_PER_SLAB, UINT64_C(1) << order);
+	bytes = row_exact_bytes(space, slabs);
+	if (bytes.known && format->announced && !format->shows_loss)
+		cache_row_set(&row->row, ROW_BYTES, bytes.n);
+	return true;
+}
+
+void row_parse_tool(const struct words *words, const struct row_format *format,
+		    struct parsed_row *row)
+{
+	size_t first = 1;
+	struct parsed_row found = { .kind = TABLE_TOOL };
+
+	while (first + TOOL_SLABS < words->count &&
+	       !tool_slabs(words->at[first + TOOL_SLABS]).known)
+		first++;
+	if (first + TOOL_SLABS >= words->count)
+		return;
+	found.name = words_name_before(words, first);
+	if (first + TOOL_ORDER >= words->count)
+		found.match = MATCH_CUT;
+	else
+		found.match =
+			read_tool(&words->at[first], format, &found) ? MATCH_WHOLE : MATCH_BAD;
+	/* A date has the same slashes. */
+	if (found.match == MATCH_WHOLE || format->kind == TABLE_TOOL)
+		*row = found;
+}

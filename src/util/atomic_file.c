@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Writing a file so that it is replaced all at once or not at all. */
+#include "util/atomic_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/xalloc.h"
+
+static int fail(struct atomic_file *file, int errnum, struct error *err)
+{
+	free(file->target);
+	free(file->temporary);
+	/* Not error_errno(), whose advice on permissions is about reading the kernel's files. */
+	return error_set(err, ERROR_SYSTEM, "cannot write %s: %s", file->name, strerror(errnum));
+}
+
+static mode_t default_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return DEFFILEMODE & ~mask;
+}
+
+static int open_temporary(struct atomic_file *file, mode_t mode, struct error *err)
+{
+	const char *slash;
+	int fd;
+
+	file->target = realpath(file->name, NULL);
+	if (!file->target)
+		file->target = xstrdup(file->name);
+	slash = strrchr(file->target, '/');
+	if (asprintf(&file->temporary, "%.*s.slabtool-XXXXXX",
+		     slash ? (int)(slash - file->target) + 1 : 0, file->target) < 0)
+		xalloc_fail();
+	fd = mkostemp(file->temporary, O_CLOEXEC);
+	if (fd < 0)
+		return fail(file, errno, err);
+	/* Some file systems have no permissions, which is no reason to lose the data. */
+	(void)fchmod(fd, mode);
+	file->stream = fdopen(fd, "w");
+	if (!file->stream)
+		xalloc_fail();
+	return 0;
+}
+
+int atomic_file_open(struct atomic_file *file, const char *path, struct error *err)
+{
+	struct stat status;
+
+	*file = (struct atomic_file){ .name = path };
+	if (stat(path, &status))
+		return open_temporary(file, default_mode(), err);
+	if (S_ISREG(status.st_mode))
+		return open_temporary(file, status.st_mode & ACCESSPERMS, err);
+	file->stream = fopen(path, "we");
+	return file->stream ? 0 : fail(file, errno, err);
+}
+
+int atomic_file_commit(struct atomic_file *file, struct error *err)
+{
+	int errnum = 0;
+
+	if (fflush(file->stream) || ferror(file->stream) ||
+	    (file->temporary && fsync(fileno(file->stream))))
+		errnum = errno ? errno : EIO;
+	if (fclose(file->stream) && !errnum)
+		errnum = errno;
+	if (!errnum && file->temporary && rename(file->temporary, file->target))
+		errnum = errno;
+	if (errnum) {
+		if (file->temporary)
+			unlink(file->temporary);
+		return fail(file, errnum, err);
+	}
+	free(file->target);
+	free(file->temporary);
+	return 0;
+}
