@@ -15,7 +15,8 @@ from .initramfs import Initramfs
 from .kernel import Kernel
 
 # panic=-1 with -no-reboot ends QEMU on a panic. The crypto self-tests take minutes in emulation.
-BASE_CMDLINE = "console=ttyS0 loglevel=1 panic=-1 cryptomgr.notests"
+# On a busy host the timer check misses its ticks and panics.
+BASE_CMDLINE = "console=ttyS0 loglevel=1 panic=-1 cryptomgr.notests no_timer_check"
 CONSOLE_TAIL = 30  # lines quoted in an error
 FILES_PREFIX = "./files/"
 

@@ -141,7 +141,7 @@ static void absorb(struct catalogue_entry *entry, unsigned wanted, const struct 
 bool catalogue_lookup(const char *name, unsigned series, struct catalogue_entry *entry)
 {
 	const struct shelf *shelf = NULL;
-	struct row row;
+	struct row row = { 0 };
 
 	*entry = (struct catalogue_entry){ 0 };
 	while ((shelf = next_shelf(shelf, series))) {
