@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "catalogue/catalogue.h"
-#include "model/kmalloc.h"
+#include "model/cmdline.h"
 #include "model/rules.h"
 
 #define FLAGS_PADDING (FLAG_RED_ZONE | FLAG_POISON | FLAG_STORE_USER)
@@ -52,8 +52,8 @@ static bool only_slab_options_differ(const struct slub_config *a, const struct s
 	return !differing;
 }
 
-struct verdict confidence_ceiling(const struct prediction *prediction,
-				  const struct source_config *source, const struct target *target)
+static struct verdict find_ceiling(const struct prediction *prediction,
+				   const struct source_config *source, const struct target *target)
 {
 	const struct slub_config *from = &prediction->source_config, *to = &prediction->config;
 	struct verdict verdict = { CONFIDENCE_CERTAIN, NULL };
@@ -80,6 +80,33 @@ struct verdict confidence_ceiling(const struct prediction *prediction,
 	if (source->gap)
 		verdict_lower(&verdict, CONFIDENCE_LIKELY, source->gap);
 	return verdict;
+}
+
+void doubts_init(struct doubts *doubts, struct prediction *prediction,
+		 const struct source_config *source, const struct target *target)
+{
+	static const enum kconfig_option weighty[ALTERNATIVES_MAX] = {
+		KCONFIG_SLAB_MERGE_DEFAULT, KCONFIG_HARDENED_USERCOPY,	   KCONFIG_MEMCG,
+		KCONFIG_SLUB_DEBUG,	    KCONFIG_SLUB_DEBUG_ON,	   KCONFIG_STACKTRACE,
+		KCONFIG_FAILSLAB,	    KCONFIG_RANDOM_KMALLOC_CACHES,
+	};
+
+	doubts->ceiling = find_ceiling(prediction, source, target);
+	doubts->alternative_count = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(weighty); i++) {
+		struct source_config other = *source;
+
+		if (kconfig_known(&source->options, weighty[i]))
+			continue;
+		kconfig_set(&other.options, weighty[i], !slub_option(&source->config, weighty[i]));
+		other.config.options = other.options;
+		slub_config_settle(&other.config);
+		slub_apply_cmdline(&other.config, other.cmdline, NULL);
+		doubts->alternatives[doubts->alternative_count].source = other.config;
+		target_apply(target, &other,
+			     &doubts->alternatives[doubts->alternative_count++].target,
+			     &prediction->arena, NULL);
+	}
 }
 
 /* All that a row says. */
@@ -130,6 +157,19 @@ static void weigh_flags(struct verdict *verdict, const struct prediction *predic
 	}
 }
 
+static void weigh_options(struct verdict *verdict, const struct prediction *prediction,
+			  const struct doubts *doubts, const struct evidence *evidence,
+			  const struct cache_request *request)
+{
+	for (size_t i = 0; i < doubts->alternative_count; i++)
+		if (!same_outcome(outcome_of(&prediction->config, request),
+				  outcome_of(&doubts->alternatives[i].target, request)) &&
+		    evidence_allows(evidence, &doubts->alternatives[i].source, &evidence->request))
+			verdict_lower(
+				verdict, CONFIDENCE_LIKELY,
+				"it depends on a config option that the source does not show");
+}
+
 static void weigh_geometry(struct verdict *verdict, const struct prediction *prediction,
 			   const struct evidence *evidence, const struct cache_request *request)
 {
@@ -137,17 +177,15 @@ static void weigh_geometry(struct verdict *verdict, const struct prediction *pre
 	unsigned before = slub_cache_flags(from, &evidence->request),
 		 after = slub_cache_flags(to, request);
 
-	if (!evidence_allows(evidence, from, &evidence->request))
+	if (evidence->geometry == CONFIDENCE_UNKNOWN ||
+	    !evidence_allows(evidence, from, &evidence->request))
 		verdict_lower(verdict, CONFIDENCE_UNKNOWN,
 			      "the model does not give the slot size that the source shows");
 	if (!((before ^ after) & FLAGS_PADDING) &&
 	    (!(after & FLAGS_PADDING) ||
 	     from->params.debug_keeps_order == to->params.debug_keeps_order))
 		return;
-	verdict_lower(verdict, evidence->geometry,
-		      evidence->geometry == CONFIDENCE_LIKELY
-			      ? "the source hides its object size or alignment"
-			      : "its object size does not explain its slot size");
+	verdict_lower(verdict, evidence->geometry, "the source hides its object size or alignment");
 }
 
 static void weigh_order(struct verdict *verdict, const struct prediction *prediction,
@@ -185,12 +223,12 @@ static bool size_follows_machine(const struct prediction *prediction,
 	       strcmp(request->name, "mm_struct") == 0;
 }
 
-struct verdict confidence_of_row(const struct prediction *prediction, struct verdict ceiling,
+struct verdict confidence_of_row(const struct prediction *prediction, const struct doubts *doubts,
 				 const struct evidence *evidence,
 				 const struct cache_request *request)
 {
 	unsigned from = prediction->source_config.series, to = prediction->config.series;
-	struct verdict verdict = ceiling;
+	struct verdict verdict = doubts->ceiling;
 	struct catalogue_entry entry;
 
 	if (evidence->mergeability_seen && !evidence->cache->dir)
@@ -210,6 +248,7 @@ struct verdict confidence_of_row(const struct prediction *prediction, struct ver
 		verdict_lower(&verdict, CONFIDENCE_LIKELY,
 			      "its object size follows the machine and the config");
 	weigh_flags(&verdict, prediction, evidence, request);
+	weigh_options(&verdict, prediction, doubts, evidence, request);
 	weigh_geometry(&verdict, prediction, evidence, request);
 	weigh_order(&verdict, prediction, evidence, request);
 	return verdict;

@@ -10,11 +10,22 @@ struct verdict {
 	const char *doubt; /* static text; NULL when certain */
 };
 
-/* The best that any row can be, given the two kernels and what the source records. */
-struct verdict confidence_ceiling(const struct prediction *prediction,
-				  const struct source_config *source, const struct target *target);
+#define ALTERNATIVES_MAX 8
+
+/* What is in doubt for a whole prediction. */
+struct doubts {
+	struct verdict ceiling; /* the best that any row can be */
+	/* Both kernels as they would be if one option that was only assumed had its other value. */
+	struct {
+		struct slub_config source, target;
+	} alternatives[ALTERNATIVES_MAX];
+	size_t alternative_count;
+};
+
+void doubts_init(struct doubts *doubts, struct prediction *prediction,
+		 const struct source_config *source, const struct target *target);
 /* For one name of the source, whose request on the target is @request. */
-struct verdict confidence_of_row(const struct prediction *prediction, struct verdict ceiling,
+struct verdict confidence_of_row(const struct prediction *prediction, const struct doubts *doubts,
 				 const struct evidence *evidence,
 				 const struct cache_request *request);
 /* Keeps the first doubt of the lowest level. */

@@ -61,7 +61,7 @@ static void infer_option(struct kconfig *options, enum kconfig_option option, bo
 void infer_options(const struct snapshot *source, struct kconfig *options)
 {
 	bool accounted = false, random = false, buckets = false, dma = false, usersize = false,
-	     attrs = false;
+	     attrs = false, failslab = false, debug = false, narrow = false;
 	bool whole = !(source->traits & SNAPSHOT_PARTIAL);
 
 	for (size_t i = 0; i < source->cache_count; i++) {
@@ -76,12 +76,19 @@ void infer_options(const struct snapshot *source, struct kconfig *options)
 		dma |= text_starts_with(cache->name, "dma-kmalloc-");
 		usersize |= cache_attr(cache, ATTR_USERSIZE).known;
 		attrs |= cache_attr(cache, ATTR_ALIGN).known;
+		failslab |= cache_attr(cache, ATTR_FAILSLAB).known;
+		debug |= cache->row.known || (cache->dir && cache->dir->known & ATTR_BIT(RED_ZONE));
+		/* With 8-byte pointers every slot size is a multiple of 8. */
+		narrow |= cache_slab_size(cache).n % 8 == 4;
 	}
 	infer_option(options, KCONFIG_MEMCG, accounted, whole && snapshot_has_merging(source));
 	infer_option(options, KCONFIG_RANDOM_KMALLOC_CACHES, random, whole);
 	infer_option(options, KCONFIG_SLAB_BUCKETS, buckets, whole);
 	infer_option(options, KCONFIG_ZONE_DMA, dma, whole);
 	infer_option(options, KCONFIG_HARDENED_USERCOPY, usersize, attrs);
+	infer_option(options, KCONFIG_FAILSLAB, failslab, attrs);
+	infer_option(options, KCONFIG_SLUB_DEBUG, debug, attrs);
+	infer_option(options, KCONFIG_64BIT, false, narrow);
 }
 
 uint32_t infer_cache_line(const struct snapshot *source)

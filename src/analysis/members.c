@@ -11,7 +11,7 @@
 struct collector {
 	struct prediction *prediction;
 	const struct source_config *source;
-	struct verdict ceiling;
+	struct doubts doubts;
 	/* The prefixes of the size classes that each kernel has. */
 	struct strmap families_before, families_after;
 	size_t member_capacity, retired_capacity;
@@ -98,7 +98,7 @@ static void add_name(struct collector *collector, const struct cache *cache, con
 			(struct retired){ .member = member };
 		return;
 	}
-	verdict = confidence_of_row(prediction, collector->ceiling, &evidence, &member.request);
+	verdict = confidence_of_row(prediction, &collector->doubts, &evidence, &member.request);
 	member.confidence = verdict.confidence;
 	member.doubt = verdict.doubt;
 	add_member(collector, &member);
@@ -135,7 +135,7 @@ static void add_builtin(struct collector *collector, const char *name, uint32_t 
 			const struct cache *donor)
 {
 	struct member member = { .donor = donor };
-	struct verdict verdict = collector->ceiling;
+	struct verdict verdict = collector->doubts.ceiling;
 
 	slub_builtin_request(name, &member.request);
 	member.request.object_size = size;
@@ -176,20 +176,21 @@ static void add_family(const char *prefix, void *context)
 void members_collect(struct prediction *prediction, const struct source_config *source,
 		     const struct target *target)
 {
-	struct collector collector = { .prediction = prediction,
-				       .source = source,
-				       .ceiling = confidence_ceiling(prediction, source, target) };
+	struct collector collector = { .prediction = prediction, .source = source };
 
+	doubts_init(&collector.doubts, prediction, source, target);
 	slub_kmalloc_families(&prediction->source_config, remember_before, &collector);
 	slub_kmalloc_families(&prediction->config, remember_after, &collector);
 	add_source_names(&collector, true);
 	slub_kmalloc_families(&prediction->config, add_family, &collector);
 	add_source_names(&collector, false);
 	for (size_t i = 0; i < target->new_cache_count; i++) {
-		struct verdict verdict = collector.ceiling;
+		struct verdict verdict = collector.doubts.ceiling;
 
-		if (source->gap)
-			verdict_lower(&verdict, CONFIDENCE_LIKELY, source->gap);
+		if (source->gap || collector.doubts.alternative_count)
+			verdict_lower(&verdict, CONFIDENCE_LIKELY,
+				      source->gap ? source->gap
+						  : "the source has no kernel config");
 		add_member(&collector, &(struct member){ .request = target->new_caches[i],
 							 .confidence = verdict.confidence,
 							 .doubt = verdict.doubt });

@@ -155,7 +155,7 @@ void source_config_make(struct source_config *result, const struct snapshot *sou
 			notes, NOTE_INFO,
 			"%s has no kernel config; what its caches do not reveal is taken from a usual one",
 			source->label);
-		mark_gap(result, "the source has no kernel config");
+
 		infer_options(source, &result->options);
 	}
 	config->options = result->options;

@@ -47,7 +47,8 @@ static void note_options(const struct target *target, const struct slub_config *
 							KCONFIG_KFENCE };
 
 	for (size_t i = 0; i < ARRAY_SIZE(harmless); i++)
-		if (differs(before, config, harmless[i]) ||
+		if ((differs(before, config, harmless[i]) &&
+		     !slub_option(config, KCONFIG_SLUB_TINY)) ||
 		    (!target->other_build && kconfig_known(&target->config, harmless[i])))
 			notes_add(notes, NOTE_INFO,
 				  "CONFIG_%s changes no group, slot size or order",

@@ -62,7 +62,6 @@ static void assume_unknown_options(struct slub_config *config)
 {
 	struct kconfig *options = &config->options;
 
-	config->assumed = ~options->known;
 	for (size_t i = 0; i < ARRAY_SIZE(usually_on); i++)
 		if (!kconfig_known(options, usually_on[i]))
 			kconfig_set(options, usually_on[i], true);

@@ -26,7 +26,6 @@ struct slub_params {
 struct slub_config {
 	unsigned series; /* a KVER */
 	struct kconfig options;
-	uint64_t assumed; /* the options that were not known, a bit each */
 	uint32_t page_size;
 	uint32_t word; /* bytes in a pointer */
 	uint32_t cache_line;

@@ -1,0 +1,192 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""slabtool predict: its target options, its doubts, and sources that lack something."""
+import gzip
+import json
+import shutil
+
+import accuracy
+import harness
+from captures import capture
+
+MERGED = capture("6.12-4cpu-boot-merge-1")
+UNMERGED = capture("6.12-4cpu-boot-nomerge-1")
+CONFIG = next(text for name, text in MERGED.files.items() if name.startswith("boot/config"))
+
+
+class Case(harness.TestCase):
+    def predict(self, source, *options):
+        rows = self.rows("predict", "--from", getattr(source, "path", source), *options)
+        return {row["name"]: row for row in rows}
+
+    def says(self, source, *options):
+        return self.succeed("predict", "--from", getattr(source, "path", source), *options).stderr
+
+
+class Targets(Case):
+    def test_no_target_gives_the_source(self):
+        for source in MERGED, UNMERGED, capture("6.12-4cpu-boot-debugsome"):
+            rows = self.predict(source)
+            self.assertEqual({name: row["group"] for name, row in rows.items()}, source.cache_of)
+            self.assertEqual({row["changed"] for row in rows.values()}, {"0"})
+
+    def test_groups_are_named_as_sysfs_names_them(self):
+        rows = self.predict(UNMERGED, "--append", "slab_merge")
+        self.assertEqual({name: row["group"] for name, row in rows.items()}, MERGED.cache_of)
+
+    def test_objects_per_slab_and_per_cpu_stores(self):
+        for machine, keys in (("5.10-4cpu-boot", ["cpu_partial"]),
+                              ("6.18-4cpu-boot", ["cpu_partial", "sheaf_capacity"]),
+                              ("7.3-4cpu-boot", ["sheaf_capacity"])):
+            real = capture(f"{machine}-merge")
+            rows = self.predict(capture(f"{machine}-nomerge"), "--cmdline", "", "--output", "all")
+            for key in ["objs_per_slab", *keys]:
+                self.assertEqual({name: row[key] for name, row in rows.items()},
+                                 {name: real.attrs[real.cache_of[name]][key] for name in rows})
+
+    def test_the_text_leads_with_what_changes(self):
+        text = self.succeed("predict", "--from", MERGED.path,
+                            "--cmdline", "slab_debug=Z,dentry").stdout
+        real = capture("6.12-4cpu-boot-debugsome").attrs["dentry"]["slab_size"]
+        self.assertRegex(text, rf"(?s)^Predicted.*\n1 of \d+ names change.*\ndentry +192 +{real} ")
+        self.assertNotIn("kmalloc-64", text)
+
+    def test_debug_on_by_config_equals_the_parameter(self):
+        real = capture("6.12-4cpu-boot-debugFZPU")
+        rows = self.predict(UNMERGED, "--cmdline", "", "--set", "CONFIG_SLUB_DEBUG_ON=y")
+        self.assertEqual(accuracy.wrong_names(rows, real, set(real.cache_of)), [])
+
+    def test_a_config_file_plain_or_gzip(self):
+        text = CONFIG.replace("CONFIG_SLAB_MERGE_DEFAULT=y",
+                              "# CONFIG_SLAB_MERGE_DEFAULT is not set").encode()
+        for content in text, gzip.compress(text):
+            path = self.scratch() / "config"
+            path.write_bytes(content)
+            rows = self.predict(MERGED, "--config", path)
+            self.assertEqual(accuracy.wrong_names(rows, UNMERGED, set(UNMERGED.cache_of)), [])
+            self.assertEqual({row["confidence"] for row in rows.values()}, {"likely"})
+
+    def test_size_classes_come_and_go_with_the_config(self):
+        plain = [name for name in MERGED.cache_of if name.split("-")[0] == "kmalloc"
+                 and name.count("-") == 1]
+        rows = self.predict(MERGED, "--set", "RANDOM_KMALLOC_CACHES=y", "--set", "MEMCG=n",
+                            "--set", "SLAB_BUCKETS=n")
+        self.assertEqual(sum(name.startswith("kmalloc-rnd-") for name in rows), 15 * len(plain))
+        self.assertEqual([name for name in rows if "-cg-" in name or "msg_msg-" in name], [])
+        self.assertEqual(rows["cred"]["group"], ":0000192")
+
+    def test_tiny_merges_reclaimable_caches_and_lowers_the_order(self):
+        rows = self.predict(UNMERGED, "--cmdline", "", "--set", "CONFIG_SLUB_TINY=y")
+        self.assertEqual([row for row in rows.values() if row["group"].startswith(":a")], [])
+        self.assertEqual(max(int(row["order"]) for row in rows.values()
+                             if int(row["slab_size"]) <= 8192), 1)
+
+    def test_freelist_options_change_nothing_and_say_so(self):
+        option = "--set", "CONFIG_SLAB_FREELIST_RANDOM=n"
+        self.assertEqual({row["changed"] for row in self.predict(MERGED, *option).values()}, {"0"})
+        self.assertIn("changes no group", self.says(MERGED, *option))
+
+    def test_a_new_cache_learns_whom_it_joins(self):
+        rows = self.predict(MERGED, "--new-cache", "a,size=130,SLAB_HWCACHE_ALIGN|SLAB_ACCOUNT",
+                            "--new-cache", "b,size=192,ctor", "--new-cache", "c,size=99,align=256")
+        self.assertEqual(rows["a"]["group"], MERGED.links["cred"])
+        self.assertEqual((rows["b"]["group"], rows["b"]["slab_size"]), ("b", "200"))
+        self.assertEqual(rows["c"]["group"], MERGED.links["maple_node"])
+
+    def test_warnings(self):
+        for source, options, expected in (
+                (capture("6.1-1cpu-boot-merge"), ["--cmdline", "slab_debug=P"], "6.1 ignores"),
+                (MERGED, ["--cmdline", "slab_debug=P"], "slow path.*stops all merging"),
+                (MERGED, ["--cmdline", "slab_debug=P,cred_jar"], "'cred_jar' matches no cache"),
+                (MERGED, ["--kernel", "4.19"], "4.19 is not modelled"),
+                (MERGED, ["--set", "KASAN=y"], "KASAN's layouts are not modelled"),
+                (MERGED, ["--kernel", "6.1", "--set", "SLUB_TINY=y"], "has no effect")):
+            self.assertRegex(self.says(source, *options), expected)
+
+    def test_bad_targets_are_refused(self):
+        for options, expected in ((["--set", "MEMCG"], "CONFIG_X=y"),
+                                  (["--set", "CONFIG_FOO=y"], "does not use 'CONFIG_FOO'"),
+                                  (["--kernel", "six"], "version such as"),
+                                  (["--cpus", "0"], "whole number"),
+                                  (["--config", "/nonexistent"], "/nonexistent"),
+                                  (["--new-cache", "x"], "needs a size"),
+                                  (["--new-cache", "x,size=8,align=24"], "power of two"),
+                                  (["--new-cache", "x,size=8,fast"], "'fast'"),
+                                  (["--kernel", "6.1", "--set", "SLAB=y"], "not modelled"),
+                                  (["--csv", "--json"], "exclude each other")):
+            self.refuse("predict", "--from", MERGED.path, *options, saying=expected)
+
+    def test_json_has_the_keys_and_values_of_the_csv(self):
+        text = self.succeed("predict", "--from", MERGED.path, "--json").stdout
+        row = next(row for row in json.loads(text)["prediction"] if row["name"] == "cred")
+        self.assertEqual(list(row), list(self.predict(MERGED)["cred"]))
+        self.assertEqual((row["slab_size"], row["changed"], row["doubt"]), (192, False, None))
+
+
+class Doubts(Case):
+    def renamed(self, old, new):
+        root = UNMERGED.unpack(self.scratch())
+        (root / "sys/kernel/slab" / old).rename(root / "sys/kernel/slab" / new)
+        slabinfo = root / "proc/slabinfo"
+        slabinfo.write_text(slabinfo.read_text().replace(f"\n{old} ", f"\n{new} "))
+        return root
+
+    def test_an_unknown_name_is_doubted_only_where_its_flags_matter(self):
+        root = self.renamed("cred", "vendor_thing")
+        row = self.predict(root, "--cmdline", "")["vendor_thing"]
+        self.assertEqual(row["confidence"], "unknown")
+        self.assertIn("not in the catalogue", row["doubt"])
+        row = self.predict(self.renamed("shmem_inode_cache", "x"), "--cmdline", "")["x"]
+        self.assertEqual((row["confidence"], row["reason"]), ("certain", "has a constructor"))
+
+    def test_a_series_without_a_record_is_at_best_likely(self):
+        root = UNMERGED.unpack(self.scratch())
+        for release, expected in ("6.13.1", "likely"), ("8.1.0", "unknown"):
+            (root / "proc/sys/kernel/osrelease").write_text(release)
+            self.assertEqual(self.predict(root, "--cmdline", "")["cred"]["confidence"], expected)
+
+    def test_without_a_config_only_the_merge_default_is_in_doubt(self):
+        root = UNMERGED.unpack(self.scratch())
+        shutil.rmtree(root / "boot")
+        self.assertEqual(self.predict(root, "--cmdline", "")["cred"]["confidence"], "likely")
+        rows = self.predict(root, "--cmdline", "slab_merge")
+        self.assertEqual(rows["cred"]["confidence"], "certain")
+        self.assertEqual(accuracy.wrong_names(rows, MERGED, set(MERGED.cache_of)), [])
+
+    def test_a_merged_source_only_bounds_an_aliass_debug_layout(self):
+        rows = self.predict(MERGED, "--cmdline", "slab_debug=Z")
+        self.assertEqual(rows["pid"]["confidence"], "likely")
+        self.assertEqual(rows["dentry"]["confidence"], "certain")
+
+
+class ThinSources(Case):
+    def slabinfo(self, source):
+        path = self.scratch() / "slabinfo"
+        path.write_text(source.files["proc/slabinfo"])
+        return path
+
+    def test_sysfs_alone_reveals_the_rest(self):
+        for source in UNMERGED, capture("6.12-4cpu-boot-debugFZPU"):
+            rows = self.predict(source.unpack(self.scratch()) / "sys/kernel/slab", "--cmdline", "")
+            self.assertEqual(accuracy.wrong_names(rows, MERGED, set(MERGED.cache_of)), [])
+            self.assertNotIn("certain", {row["confidence"] for row in rows.values()})
+
+    def test_an_unmerged_slabinfo_file_is_enough_for_likely_groups(self):
+        rows = self.predict(self.slabinfo(UNMERGED), "--cmdline", "")
+        self.assertLess(len(accuracy.wrong_names(rows, MERGED, set(MERGED.cache_of))), 5)
+
+    def test_a_merged_slabinfo_file_says_what_is_missing(self):
+        for command in ["predict"], ["overhead"], ["why", "cred"]:
+            self.refuse(*command, "--from", self.slabinfo(MERGED), saying="links in /sys/kernel")
+
+    def test_two_caches_of_one_name_keep_a_row_each(self):
+        root = UNMERGED.unpack(self.scratch())
+        lines = UNMERGED.files["proc/slabinfo"].splitlines(keepends=True)
+        (root / "proc/slabinfo").write_text("".join(lines[:3] + lines[2:]))
+        name = lines[2].split()[0]
+        groups = [row["group"] for row in self.rows("predict", "--from", root)
+                  if row["name"] == name]
+        self.assertEqual(sorted(groups), [name, f"{name}#2"])
+
+
+if __name__ == "__main__":
+    harness.main()
