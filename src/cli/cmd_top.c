@@ -120,7 +120,7 @@ static int show(const struct top_options *options, struct monitor *monitor, stru
 	enum feed_kind kind = monitor->feed->kind;
 	/* A folder is most often a capture, which would give the same batch for ever. */
 	bool is_idle_folder =
-		kind == FEED_WATCH && options->input.from && !settings.delay && !settings.count;
+		kind == FEED_WATCH && options->input.from && settings.delay == 0 && !settings.count;
 
 	/* The one batch of a recording is its last sample, with the growth over all of it. */
 	if (settings.once && kind == FEED_REPLAY ? monitor_seek(monitor, UINT64_MAX, err)
@@ -129,7 +129,7 @@ static int show(const struct top_options *options, struct monitor *monitor, stru
 	settings.view = &options->output.view;
 	settings.sort =
 		options->output.sort_key.column ? options->output.sort_key : default_sort(monitor);
-	if (!settings.delay)
+	if (settings.delay == 0)
 		settings.delay = kind == FEED_REPLAY ? REPLAY_DELAY : WATCH_DELAY;
 	if (open_screen(options)) {
 		top_run(monitor, &settings);

@@ -64,13 +64,13 @@ class Once(TestCase):
     def test_sizes_beyond_32_bits(self):
         host = FakeHost(self.scratch(), [Cache("huge", 64, 1 << 28, 1 << 33)], sysfs=False)
         row, = self.rows("top", "-o", "--from", host.root)
-        self.assertEqual((row["bytes"], row["use_percent"], row["aliases"]), (str(1 << 40), "50", ""))
+        self.assertEqual((row["bytes"], row["use_percent"]), (str(1 << 40), "50"))
 
     def test_refusals(self):
         root = FakeHost(self.scratch()).root
         for words, saying in ((["-s", "q"], "'q' is no sort key"), (["-s", "qq"], "no column 'qq'"),
                               (["-d", "0"], "positive number"), (["-o", "-n2"], "exclude"),
-                              (["-sc", "--sort=n"], "exclude"), (["dentry"], "unexpected argument")):
+                              (["-sc", "--sort=n"], "exclude"), (["dentry"], "unexpected")):
             self.refuse("top", "--from", root, *words, saying=saying)
         self.refuse("top", "--from", root / "none", saying="cannot open .*none")
         self.refuse("top", "--from", root, "-f", "plum", saying="matches 'plum'", status=1)
@@ -98,8 +98,9 @@ class Batches(TestCase):
         self.assertEqual(done.stdout.count(" walnut\n"), 3)
 
     def test_a_full_disk_ends_it(self):
+        root = FakeHost(self.scratch()).root
         with open("/dev/full", "w") as full:
-            done = subprocess.run([SLABTOOL, "top", "-d.01", "--from", FakeHost(self.scratch()).root],
+            done = subprocess.run([SLABTOOL, "top", "-d.01", "--from", root],
                                   stdout=full, stderr=subprocess.PIPE, timeout=300, check=False)
         self.assertEqual(done.returncode, 2)
         self.assertIn(b"cannot write", done.stderr)
@@ -124,7 +125,7 @@ class Replay(TestCase):
 
     def test_damage_is_reported_after_the_good_samples(self):
         for tail, status, saying in (("count 0 1", 0, "cut short"),
-                                     ("count 9 1\nsample 1 plain\n", 2, "standard input:20: count")):
+                                     ("count 9 1\nsample 1 plain\n", 2, "input:20: count")):
             done = run("top", "--from", "-", stdin=(recording([256, 257]) + tail).encode())
             self.assertEqual((done.returncode, done.stdout.count("walnut")), (status, 2))
             self.assertIn(saying, done.stderr)

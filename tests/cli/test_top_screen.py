@@ -106,7 +106,8 @@ class Table(ScreenTest):
         self.host.caches[0].slabs = 8
         self.host.caches.insert(0, Cache("twin", 64, 1, 1))
         self.host.write()
-        terminal.expect(r"^32\.0 KiB.* \+24\.0 KiB.*\n16\.0 KiB.*KiB +0 B .*\n 4\.0 KiB.* \+4\.0 KiB")
+        terminal.expect(r"^32\.0 KiB.* \+24\.0 KiB.*\n"
+                        r"16\.0 KiB.*KiB +0 B .*\n 4\.0 KiB.* \+4\.0 KiB")
         terminal.expect(selected(r"32\.0 KiB"), styled=True)
 
     def test_scrolling(self):

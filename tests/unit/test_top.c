@@ -55,7 +55,7 @@ static struct fake_host fake_host(void)
 {
 	static const char *const names[] = { "b", "a", NULL };
 
-	return (struct fake_host){ .feed = { FEED_WATCH, "fake", fake_next },
+	return (struct fake_host){ .feed = { .kind = FEED_WATCH, .label = "fake", .next = fake_next },
 				   .names = names,
 				   .slabs = 1 };
 }
