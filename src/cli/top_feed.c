@@ -93,7 +93,8 @@ static int still_next(struct feed *feed, bool in_full, struct feed_sample *sampl
 		      struct error *err)
 {
 	struct source_feed *source = source_of(feed);
-	struct source_request request = { .parts = SOURCE_CONFIG | SOURCE_MEMINFO | DETAIL_PARTS, .attrs = ATTRS_ALL };
+	struct source_request request = { .parts = SOURCE_CONFIG | SOURCE_MEMINFO | DETAIL_PARTS,
+					  .attrs = ATTRS_ALL };
 
 	(void)in_full;
 	if (!source->model && load(source, request, &source->model, err))

@@ -40,7 +40,7 @@ static const struct column columns[TOP_COLUMN_COUNT] = {
 	       .help = "slots, in use or free"),
 	COLUMN(TOP_SLOT_SIZE, "SLOT", "slab_size", NUMBER, IN_DATA,
 	       .help = "bytes in a slot: an object with its padding"),
-	COLUMN(TOP_SLABS, "SLABS", "slabs", NUMBER, IN_DATA, .help = "slabs"),
+	COLUMN(TOP_SLABS, "SLABS", "slabs", NUMBER, IN_DATA, .precision = 1, .help = "slabs"),
 	COLUMN(TOP_ACTIVE_SLABS, "ACTSLABS", "active_slabs", NUMBER, ON_REQUEST,
 	       .help = "slabs in use; SLUB counts them all"),
 	COLUMN(TOP_OBJS_PER_SLAB, "OBJ/SLAB", "objs_per_slab", NUMBER, ON_REQUEST,

@@ -55,7 +55,7 @@ static int likeness(const struct listing *listing, const struct line *line)
 
 static void find_selection(struct listing *listing)
 {
-	size_t offset = listing->cursor - MIN(listing->top, listing->cursor);
+	size_t before = listing->cursor;
 	int best = 0;
 
 	listing->cursor = MIN(listing->cursor, listing->line_count - 1);
@@ -67,9 +67,11 @@ static void find_selection(struct listing *listing)
 			listing->cursor = i;
 		}
 	}
-	/* A cursor that left the view comes back at the height where the eye left it. */
-	if (listing->cursor < listing->top)
-		listing->top = listing->cursor - MIN(offset, listing->cursor);
+	/* A cache that was carried out of the view comes back in the middle, among its neighbours.
+	 */
+	if (listing->cursor != before &&
+	    (listing->cursor < listing->top || listing->cursor >= listing->top + listing->height))
+		listing->top = listing->cursor - MIN(listing->height / 2, listing->cursor);
 	/* A name that was found in another cache is kept, so that the way back finds it too. */
 	if (best != 1)
 		remember_selection(listing);
@@ -128,6 +130,7 @@ void listing_deselect(struct listing *listing)
 
 void listing_scroll(struct listing *listing, size_t height)
 {
+	listing->height = height;
 	if (listing_selected(listing) && height) {
 		listing->top = MIN(listing->top, listing->cursor);
 		if (listing->cursor >= listing->top + height)

@@ -18,7 +18,7 @@ struct listing {
 	struct table table; /* the entries that pass the filter, in order */
 	struct line *lines;
 	size_t line_count, line_capacity;
-	size_t top; /* the first line in view */
+	size_t top, height; /* the first line in view, and how many were at the last scroll */
 
 	/* Until something is selected, the view stays where it is while the rows move. */
 	bool selecting;

@@ -31,12 +31,14 @@ static void set_counts(struct entry *entry, const struct cost_cache *predicted)
 
 	set_estimate(&cache.row, ROW_BYTES, predicted->bytes);
 	set_estimate(&cache.row, ROW_OBJECTS, predicted->objects);
-	set_estimate(&cache.row, ROW_SLABS, predicted->slabs);
+
 	set_estimate(&cache.row, ROW_TOTAL_OBJECTS, predicted->slabs * layout->objs_per_slab);
 	cache_row_set(&cache.row, ROW_SLAB_SIZE, layout->size);
 	cache_row_set(&cache.row, ROW_OBJS_PER_SLAB, layout->objs_per_slab);
 	cache_row_set(&cache.row, ROW_PAGES_PER_SLAB, UINT64_C(1) << layout->order);
 	entry_set_counts(entry, &cache, NUMBER_UNKNOWN);
+	/* An expected value: a cache that may be idle is given a part of a slab. */
+	entry->cells[TOP_SLABS] = value_real(predicted->slabs);
 }
 
 static void set_names(struct entry *entry, const struct group *group, struct arena *arena)

@@ -75,6 +75,11 @@ static void add_report(struct strbuf *out, const struct entry *entry, struct fee
 		styled_add_lines(out, STYLE_FAINT, "It is no longer in sysfs.");
 		return;
 	}
+	if (snapshot->host.time.known && feed->kind != FEED_STILL) {
+		styled_add(out, STYLE_FAINT, "The report below is as of %s.",
+			   summary_time(snapshot->host.time, false).text);
+		styled_end(out);
+	}
 	detail_describe(out, snapshot, cache);
 }
 

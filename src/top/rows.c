@@ -276,6 +276,7 @@ static void add_name(struct strbuf *out, const struct glyphs *glyphs, const stru
 		add_word(out, STYLE_FAINT, entry->dir);
 		return;
 	}
+	strbuf_putc(out, ' ');
 	/* Those that the filter found come first, where the edge of the screen spares them. */
 	add_other_names(out, listing, entry, true);
 	add_other_names(out, listing, entry, false);

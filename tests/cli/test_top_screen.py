@@ -53,7 +53,7 @@ class Table(ScreenTest):
         terminal.expect(r"^Caches +4 for 6 names, 6504 objects in 1\.8 MiB")
         terminal.expect(r"^Merging +on")
         terminal.expect(r"SIZE▼ +USE +WASTE +GROWTH +RATE/S +HISTORY +ALIASES +NAME")
-        terminal.expect(r"512 KiB +25% +384 KiB +0 B +0 B +▁+ +3 ▸ pear medlar quince$")
+        terminal.expect(r"512 KiB +25% +384 KiB +0 B +0 B +▁+ +3 ▸ pear  medlar quince$")
 
     def test_growth_shows_and_can_be_counted_anew(self):
         terminal = self.watch("-d", "1000")
@@ -119,13 +119,16 @@ class Table(ScreenTest):
         terminal.expect(r"c49\n.* 34-50/50")
         terminal.press("Home")
         terminal.expect(r"NAME\n.* c00$")
+        terminal.press("i")
+        terminal.expect(selected("c00"), styled=True)
+        terminal.expect(r"c00\n.* 34-50/50")
 
     def test_filter_finds_an_alias(self):
         terminal = self.watch()
         terminal.press("/", "QUIx")
         terminal.expect("No cache or alias matches 'QUIx'")
         terminal.press("BSpace", "Enter")
-        terminal.expect(r"NAME\n.* pear quince medlar\n\n")
+        terminal.expect(r"NAME\n.* pear  quince medlar\n\n")
         terminal.press("Escape")
         terminal.expect(in_order("walnut", "pear", "apple", "fig"))
 
@@ -168,7 +171,7 @@ class Table(ScreenTest):
         host = FakeHost(self.scratch())
         (host.root / "proc/slabinfo").unlink()
         terminal = Terminal(self).start("--from", host.root)
-        terminal.expect(r"^No sizes: .*\n.*ALIASES▼ +NAME\n +128 +3 ▸ medlar pear quince")
+        terminal.expect(r"^No sizes: .*\n.*ALIASES▼ +NAME\n +128 +3 ▸ medlar  pear quince")
         terminal.expect(r"^Slab +5\.0 MiB")
 
     def test_names_cannot_drive_the_terminal(self):

@@ -55,9 +55,11 @@ static struct fake_host fake_host(void)
 {
 	static const char *const names[] = { "b", "a", NULL };
 
-	return (struct fake_host){ .feed = { .kind = FEED_WATCH, .label = "fake", .next = fake_next },
-				   .names = names,
-				   .slabs = 1 };
+	return (struct fake_host){
+		.feed = { .kind = FEED_WATCH, .label = "fake", .next = fake_next },
+		.names = names,
+		.slabs = 1
+	};
 }
 
 static void advance(struct monitor *monitor)
