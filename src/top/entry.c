@@ -6,20 +6,56 @@
 
 #include "report/figures.h"
 
+/* Defines the function that gives a column's value, as an expression of @entry. */
+#define GETTER(which, expression)                                                   \
+	static struct value get_##which(const struct table *table, const void *row) \
+	{                                                                           \
+		const struct entry *entry = row;                                    \
+		(void)table;                                                        \
+		return expression;                                                  \
+	}
+#define COUNT(field) cache_row_get(&entry->counts, ROW_##field)
+
+static const char *weakest_confidence(const struct group *group)
+{
+	enum confidence weakest = CONFIDENCE_CERTAIN;
+
+	for (size_t i = 0; i < group->member_count; i++)
+		weakest = MIN(weakest, group->members[i]->confidence);
+	return confidence_name(weakest);
+}
+
+GETTER(TOP_TIME, value_number(*entry->time))
+GETTER(TOP_BYTES, value_number(COUNT(BYTES)))
+GETTER(TOP_USE, value_number(figure_percent(COUNT(OBJECTS), COUNT(TOTAL_OBJECTS))))
+GETTER(TOP_WASTE, value_number(figure_minus(COUNT(BYTES), COUNT(USED_BYTES))))
+GETTER(TOP_GROWTH, value_rounded(entry->growth))
+GETTER(TOP_RATE, value_rounded(entry->rate))
+GETTER(TOP_HISTORY, value_number(history_swing(&entry->history)))
+GETTER(TOP_OBJECTS, value_number(COUNT(OBJECTS)))
+GETTER(TOP_TOTAL_OBJECTS, value_number(COUNT(TOTAL_OBJECTS)))
+GETTER(TOP_SLOT_SIZE, value_number(COUNT(SLAB_SIZE)))
+/* A prediction is an expected value: a cache that may be idle is given a part of a slab. */
+GETTER(TOP_SLABS,
+       entry->predicted ? value_real(entry->predicted->slabs) : value_number(COUNT(SLABS)))
+GETTER(TOP_ACTIVE_SLABS, value_number(COUNT(ACTIVE_SLABS)))
+GETTER(TOP_OBJS_PER_SLAB, value_number(COUNT(OBJS_PER_SLAB)))
+GETTER(TOP_PAGES_PER_SLAB, value_number(COUNT(PAGES_PER_SLAB)))
+GETTER(TOP_ALIASES, entry->name_count ? value_unsigned(entry->name_count) : value_unknown())
+GETTER(TOP_CONFIDENCE,
+       value_text(entry->predicted ? weakest_confidence(entry->predicted->group) : NULL))
+GETTER(TOP_CACHE, value_text(entry->dir))
+GETTER(TOP_BASIS, value_text(entry->predicted ? "predicted" : "measured"))
+GETTER(TOP_NAME, value_text(entry->name))
+GETTER(TOP_NAMES, value_text(entry->joined_names))
+
 #define COLUMN(which, heading, data_key, column_type, column_use, ...) \
 	[which] = { .name = (heading),                                 \
 		    .key = (data_key),                                 \
 		    .type = COLUMN_##column_type,                      \
 		    .use = SHOW_##column_use,                          \
-		    .offset = offsetof(struct entry, cells[which]),    \
+		    .get = get_##which,                                \
 		    __VA_ARGS__ }
-
-/* A function, so that a refresh need not go through every history. */
-static struct value get_swing(const struct table *table, const void *row)
-{
-	(void)table;
-	return value_number(history_swing(&((const struct entry *)row)->history));
-}
 
 static const struct column columns[TOP_COLUMN_COUNT] = {
 	COLUMN(TOP_TIME, "TIME", "time", NUMBER, IN_DATA,
@@ -33,7 +69,7 @@ static const struct column columns[TOP_COLUMN_COUNT] = {
 	       .help = "change of size since the first sample"),
 	COLUMN(TOP_RATE, "RATE/S", "rate_bytes", DELTA, ALWAYS,
 	       .help = "change of size per second, since the sample before"),
-	COLUMN(TOP_HISTORY, "HISTORY", "swing_bytes", BYTES, ON_REQUEST, .get = get_swing,
+	COLUMN(TOP_HISTORY, "HISTORY", "swing_bytes", BYTES, ON_REQUEST,
 	       .help = "largest less smallest size in the last 60 samples; on screen, a graph"),
 	COLUMN(TOP_OBJECTS, "ACTIVE", "objects", NUMBER, ALWAYS, .help = "objects in use"),
 	COLUMN(TOP_TOTAL_OBJECTS, "OBJS", "total_objects", NUMBER, IN_DATA,
@@ -99,38 +135,39 @@ bool entry_column_is_change(enum top_column which)
 	return which == TOP_GROWTH || which == TOP_RATE || which == TOP_HISTORY;
 }
 
-void entry_set_names(struct entry *entry, struct arena *arena)
+struct value entry_cell(const struct entry *entry, enum top_column which)
 {
-	struct value *cells = entry->cells;
+	return columns[which].get(NULL, entry);
+}
+
+void entry_join_names(struct entry *entry, struct arena *arena)
+{
 	struct strbuf joined = { 0 };
 
 	for (size_t i = 0; i < entry->name_count; i++)
 		strbuf_join(&joined, " ", entry->names[i]);
-	cells[TOP_NAME] = value_text(entry->name);
-	cells[TOP_CACHE] = value_text(entry->dir);
-	cells[TOP_NAMES] = value_text(arena_strdup(arena, joined.data));
-	cells[TOP_ALIASES] =
-		entry->name_count ? value_unsigned(entry->name_count) : value_unknown();
-	cells[TOP_BASIS] = value_text(entry->predicted ? "predicted" : "measured");
+	entry->joined_names = arena_strdup(arena, joined.data);
 	strbuf_free(&joined);
 }
 
 void entry_set_counts(struct entry *entry, const struct cache *cache, struct number page_size)
 {
-	struct number bytes = cache_bytes(cache, page_size), used = cache_used_bytes(cache);
-	struct number objects = cache_objects(cache), slots = cache_total_objects(cache);
-	struct value *cells = entry->cells;
+	const struct number counts[ROW_FIELD_COUNT] = {
+		[ROW_OBJECTS] = cache_objects(cache),
+		[ROW_TOTAL_OBJECTS] = cache_total_objects(cache),
+		[ROW_SLAB_SIZE] = cache_slab_size(cache),
+		[ROW_OBJS_PER_SLAB] = cache_objs_per_slab(cache),
+		[ROW_PAGES_PER_SLAB] = cache_pages_per_slab(cache),
+		[ROW_ACTIVE_SLABS] = cache_row_get(&cache->row, ROW_ACTIVE_SLABS),
+		[ROW_SLABS] = cache_slabs(cache),
+		[ROW_BYTES] = cache_bytes(cache, page_size),
+		[ROW_USED_BYTES] = cache_used_bytes(cache),
+	};
 
-	cells[TOP_BYTES] = value_number(bytes);
-	cells[TOP_OBJECTS] = value_number(objects);
-	cells[TOP_TOTAL_OBJECTS] = value_number(slots);
-	cells[TOP_SLOT_SIZE] = value_number(cache_slab_size(cache));
-	cells[TOP_SLABS] = value_number(cache_slabs(cache));
-	cells[TOP_ACTIVE_SLABS] = value_number(cache_row_get(&cache->row, ROW_ACTIVE_SLABS));
-	cells[TOP_OBJS_PER_SLAB] = value_number(cache_objs_per_slab(cache));
-	cells[TOP_PAGES_PER_SLAB] = value_number(cache_pages_per_slab(cache));
-	cells[TOP_USE] = value_number(figure_percent(objects, slots));
-	cells[TOP_WASTE] = value_number(figure_minus(bytes, used));
+	entry->counts = (struct cache_row){ 0 };
+	for (size_t i = 0; i < ROW_FIELD_COUNT; i++)
+		if (counts[i].known)
+			cache_row_set(&entry->counts, (enum row_field)i, counts[i].n);
 }
 
 bool entry_serves(const struct entry *entry, const char *name)

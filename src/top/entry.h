@@ -3,7 +3,7 @@
 #ifndef SLABTOOL_TOP_ENTRY_H
 #define SLABTOOL_TOP_ENTRY_H
 
-#include "core/cache.h"
+#include "analysis/cost.h"
 #include "table/table.h"
 #include "top/history.h"
 
@@ -31,16 +31,20 @@ enum top_column {
 	TOP_COLUMN_COUNT
 };
 
+/* Kept small, with the cells worked out on demand: a source may have many thousands of caches. */
 struct entry {
 	uint64_t id; /* tells namesakes apart, and lasts as long as the cache */
 	const char *name;
 	const char *dir;    /* in sysfs; NULL if unknown */
 	const char **names; /* those that it serves; none if unknown */
 	size_t name_count;
-	bool predicted;
+	const char *joined_names;
+	const struct cost_cache *predicted; /* NULL for a measured cache */
+	const struct number *time;
+	struct cache_row counts; /* from slabinfo or sysfs, with the bytes filled in */
+	double growth, rate;	 /* of its bytes; NaN if unknown */
+	struct history history;	 /* of its bytes */
 	bool unfolded;
-	struct value cells[TOP_COLUMN_COUNT];
-	struct history history; /* of its bytes */
 };
 
 /* Its rows are struct entry, and its columns are in the order of enum top_column. */
@@ -55,9 +59,9 @@ const struct column *entry_column_for_letter(int letter);
 /* Whether the column needs two samples. */
 bool entry_column_is_change(enum top_column which);
 
-/* Fills the cells that follow from the name, the directory and the names; joins those in @arena. */
-void entry_set_names(struct entry *entry, struct arena *arena);
-/* Fills the cells that follow from one sample. */
+struct value entry_cell(const struct entry *entry, enum top_column which);
+/* Sets .joined_names from .names. */
+void entry_join_names(struct entry *entry, struct arena *arena);
 void entry_set_counts(struct entry *entry, const struct cache *cache, struct number page_size);
 /* Whether @name is the entry's own or one that it serves. */
 bool entry_serves(const struct entry *entry, const char *name);

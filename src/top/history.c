@@ -3,6 +3,9 @@
 #include "top/history.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+#include "util/xalloc.h"
 
 struct range {
 	uint64_t low, high;
@@ -12,15 +15,30 @@ void history_add(struct history *history, struct number value)
 {
 	if (!value.known)
 		return;
-	history->values[history->next] = value.n;
+	if (!history->ring && history->count && value.n != history->newest) {
+		history->ring = xcalloc(HISTORY_LENGTH, sizeof(*history->ring));
+		for (size_t i = 0; i < HISTORY_LENGTH; i++)
+			history->ring[i] = history->newest;
+	}
+	if (history->ring)
+		history->ring[history->next] = value.n;
+	history->newest = value.n;
 	history->next = (history->next + 1) % HISTORY_LENGTH;
 	history->count += history->count < HISTORY_LENGTH;
+}
+
+void history_free(struct history *history)
+{
+	free(history->ring);
+	*history = (struct history){ 0 };
 }
 
 /* @age is 0 for the newest. */
 static uint64_t value_at(const struct history *history, size_t age)
 {
-	return history->values[(history->next + HISTORY_LENGTH - 1 - age) % HISTORY_LENGTH];
+	if (!history->ring)
+		return history->newest;
+	return history->ring[(history->next + HISTORY_LENGTH - 1 - age) % HISTORY_LENGTH];
 }
 
 static struct range range_of_last(const struct history *history, size_t count)

@@ -12,12 +12,15 @@
 
 /* All zero is an empty history. */
 struct history {
-	uint64_t values[HISTORY_LENGTH]; /* a ring */
-	size_t next, count;
+	uint64_t *ring; /* NULL while every value is the same, as for most caches */
+	uint64_t newest;
+	unsigned next, count;
 };
 
 /* An unknown value is not kept. */
 void history_add(struct history *history, struct number value);
+/* Leaves it empty. */
+void history_free(struct history *history);
 /* The highest value less the lowest; unknown without two values. */
 struct number history_swing(const struct history *history);
 /* Adds exactly @width columns: the last values, newest at the right, from lowest to highest. */

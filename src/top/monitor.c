@@ -2,6 +2,7 @@
 /* Following each cache from sample to sample. */
 #include "top/monitor.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +10,7 @@
 
 struct track {
 	struct entry entry; /* first, so that an entry leads to its track */
-	struct number first_bytes, bytes, slot_size;
+	struct number first_bytes;
 	struct track *younger; /* while joining: the next with this name */
 	char name[];
 };
@@ -19,6 +20,22 @@ static struct track *track_of(struct entry *entry)
 	return (struct track *)entry;
 }
 
+static struct number bytes_of(const struct track *track)
+{
+	return cache_row_get(&track->entry.counts, ROW_BYTES);
+}
+
+static bool has_slot_size_of(const struct track *track, const struct cache *cache)
+{
+	return track->entry.counts.value[ROW_SLAB_SIZE] == cache_slab_size(cache).n;
+}
+
+static void track_free(struct track *track)
+{
+	history_free(&track->entry.history);
+	free(track);
+}
+
 static struct track *track_new(struct monitor *monitor, const struct cache *cache)
 {
 	size_t size = strlen(cache->name) + 1;
@@ -26,10 +43,12 @@ static struct track *track_new(struct monitor *monitor, const struct cache *cach
 
 	track->entry.name = memcpy(track->name, cache->name, size);
 	track->entry.id = ++monitor->last_id;
-	track->slot_size = cache_slab_size(cache);
+	track->entry.time = &monitor->time;
 	/* A cache that a complete list lacked did not exist, so all of it is growth. */
-	if (monitor->samples && !(monitor->traits & SNAPSHOT_PARTIAL))
-		track->first_bytes = track->bytes = number_of(0);
+	if (monitor->samples && !(monitor->traits & SNAPSHOT_PARTIAL)) {
+		track->first_bytes = number_of(0);
+		cache_row_set(&track->entry.counts, ROW_BYTES, 0);
+	}
 	return track;
 }
 
@@ -39,7 +58,7 @@ static struct track *take_track(struct strmap *by_name, const struct cache *cach
 {
 	struct track *oldest = strmap_get(by_name, cache->name), *track = oldest, *older = NULL;
 
-	for (; track && track->slot_size.n != cache_slab_size(cache).n; track = track->younger)
+	for (; track && !has_slot_size_of(track, cache); track = track->younger)
 		older = track;
 	if (older && track)
 		older->younger = track->younger;
@@ -56,7 +75,7 @@ static void copy_names(struct entry *entry, const struct cache *cache, bool has_
 	entry->names = arena_alloc(arena, entry->name_count, sizeof(*entry->names));
 	for (size_t i = 0; i < entry->name_count; i++)
 		entry->names[i] = arena_strdup(arena, cache_name_at(cache, i));
-	entry_set_names(entry, arena);
+	entry_join_names(entry, arena);
 }
 
 /* Gives each cache of @snapshot its old track or a new one, and frees those that are left. */
@@ -87,7 +106,7 @@ static void join(struct monitor *monitor, const struct snapshot *snapshot)
 	/* Only a track that was taken has names again. */
 	for (size_t i = 0; i < monitor->count; i++)
 		if (!monitor->entries[i]->names)
-			free(track_of(monitor->entries[i]));
+			track_free(track_of(monitor->entries[i]));
 	free(monitor->entries);
 	monitor->entries = entries;
 	monitor->count = snapshot->cache_count;
@@ -112,32 +131,30 @@ static bool has_same_rows(const struct monitor *monitor, const struct snapshot *
 		const struct track *track = track_of(monitor->entries[i]);
 
 		if (strcmp(track->name, snapshot->caches[i].name) != 0 ||
-		    track->slot_size.n != cache_slab_size(&snapshot->caches[i]).n)
+		    !has_slot_size_of(track, &snapshot->caches[i]))
 			return false;
 	}
 	return true;
 }
 
-static struct value change(struct number from, struct number to, double divisor)
+static double change(struct number from, struct number to)
 {
-	if (!from.known || !to.known || divisor <= 0)
-		return value_unknown();
-	return value_rounded((to.n < from.n ? -(double)(from.n - to.n) : (double)(to.n - from.n)) /
-			     divisor);
+	if (!from.known || !to.known)
+		return NAN;
+	return to.n < from.n ? -(double)(from.n - to.n) : (double)(to.n - from.n);
 }
 
 static void update_track(struct track *track, const struct cache *cache, const struct host *host,
 			 double interval)
 {
-	struct number bytes = cache_bytes(cache, fact_number(host->page_size));
-	struct value *cells = track->entry.cells;
+	struct number before = bytes_of(track);
+	struct entry *entry = &track->entry;
 
-	entry_set_counts(&track->entry, cache, fact_number(host->page_size));
-	cells[TOP_GROWTH] = change(track->first_bytes, bytes, 1);
-	cells[TOP_RATE] = change(track->bytes, bytes, interval);
-	history_add(&track->entry.history, bytes);
-	track->first_bytes = number_or(track->first_bytes, bytes);
-	track->bytes = bytes;
+	entry_set_counts(entry, cache, fact_number(host->page_size));
+	entry->growth = change(track->first_bytes, bytes_of(track));
+	entry->rate = interval > 0 ? change(before, bytes_of(track)) / interval : NAN;
+	history_add(&entry->history, bytes_of(track));
+	track->first_bytes = number_or(track->first_bytes, bytes_of(track));
 }
 
 static void add_to(struct number *sum, struct value value)
@@ -158,10 +175,9 @@ static void take_counts(struct monitor *monitor, const struct feed_sample *sampl
 
 		if (i < sample->snapshot->cache_count)
 			update_track(track_of(entry), &sample->snapshot->caches[i], host, interval);
-		entry->cells[TOP_TIME] = value_number(host->time);
-		add_to(&totals->bytes, entry->cells[TOP_BYTES]);
-		add_to(&totals->waste, entry->cells[TOP_WASTE]);
-		add_to(&totals->objects, entry->cells[TOP_OBJECTS]);
+		add_to(&totals->bytes, entry_cell(entry, TOP_BYTES));
+		add_to(&totals->waste, entry_cell(entry, TOP_WASTE));
+		add_to(&totals->objects, entry_cell(entry, TOP_OBJECTS));
 		if (monitor->traits & SNAPSHOT_HAS_LINKS)
 			add_to(&totals->names, value_unsigned(MAX(entry->name_count, 1)));
 	}
@@ -207,8 +223,8 @@ void monitor_restart_growth(struct monitor *monitor)
 	for (size_t i = 0; i < monitor->count; i++) {
 		struct track *track = track_of(monitor->entries[i]);
 
-		track->first_bytes = track->bytes;
-		track->entry.cells[TOP_GROWTH] = change(track->bytes, track->bytes, 1);
+		track->first_bytes = bytes_of(track);
+		track->entry.growth = change(track->first_bytes, bytes_of(track));
 	}
 	monitor->first_slab = monitor->memory.slab;
 	monitor->first_seconds = monitor->seconds;
@@ -220,11 +236,12 @@ static void forget_samples(struct monitor *monitor)
 	for (size_t i = 0; i < monitor->count; i++) {
 		struct track *track = track_of(monitor->entries[i]);
 
-		track->first_bytes = track->bytes = NUMBER_UNKNOWN;
-		track->entry.history.count = 0;
+		track->first_bytes = NUMBER_UNKNOWN;
+		track->entry.counts.known = 0;
+		history_free(&track->entry.history);
 	}
 	monitor->first_slab = NUMBER_UNKNOWN;
-	monitor->slab_history.count = 0;
+	history_free(&monitor->slab_history);
 	monitor->samples = 0;
 	monitor->ended = false;
 }
@@ -244,8 +261,9 @@ int monitor_seek(struct monitor *monitor, uint64_t samples, struct error *err)
 void monitor_free(struct monitor *monitor)
 {
 	for (size_t i = 0; i < monitor->count; i++)
-		free(track_of(monitor->entries[i]));
+		track_free(track_of(monitor->entries[i]));
 	free(monitor->entries);
+	history_free(&monitor->slab_history);
 	strbuf_free(&monitor->merging_cause);
 	notes_free(&monitor->notes);
 	arena_free(&monitor->arena);

@@ -37,24 +37,18 @@ static void set_counts(struct entry *entry, const struct cost_cache *predicted)
 	cache_row_set(&cache.row, ROW_OBJS_PER_SLAB, layout->objs_per_slab);
 	cache_row_set(&cache.row, ROW_PAGES_PER_SLAB, UINT64_C(1) << layout->order);
 	entry_set_counts(entry, &cache, NUMBER_UNKNOWN);
-	/* An expected value: a cache that may be idle is given a part of a slab. */
-	entry->cells[TOP_SLABS] = value_real(predicted->slabs);
 }
 
 static void set_names(struct entry *entry, const struct group *group, struct arena *arena)
 {
-	enum confidence weakest = CONFIDENCE_CERTAIN;
 
 	entry->name = group->members[0]->request.name;
 	entry->dir = group->name;
 	entry->name_count = group->member_count;
 	entry->names = arena_alloc(arena, group->member_count, sizeof(*entry->names));
-	for (size_t i = 0; i < group->member_count; i++) {
+	for (size_t i = 0; i < group->member_count; i++)
 		entry->names[i] = group->members[i]->request.name;
-		weakest = MIN(weakest, group->members[i]->confidence);
-	}
-	entry_set_names(entry, arena);
-	entry->cells[TOP_CONFIDENCE] = value_text(confidence_name(weakest));
+	entry_join_names(entry, arena);
 }
 
 struct entry **outlook_entries(struct outlook *outlook, size_t *count)
@@ -67,10 +61,11 @@ struct entry **outlook_entries(struct outlook *outlook, size_t *count)
 		struct entry *entry = arena_alloc(&outlook->arena, 1, sizeof(*entry));
 
 		entry->id = FIRST_ID + i;
-		entry->predicted = true;
-		entry->cells[TOP_TIME] = value_number(outlook->source->host.time);
-		set_names(entry, outlook->cost.caches[i].group, &outlook->arena);
-		set_counts(entry, &outlook->cost.caches[i]);
+		entry->predicted = &outlook->cost.caches[i];
+		entry->time = &outlook->source->host.time;
+		entry->growth = entry->rate = NAN;
+		set_names(entry, entry->predicted->group, &outlook->arena);
+		set_counts(entry, entry->predicted);
 		outlook->entries[i] = entry;
 	}
 	return outlook->entries;

@@ -39,8 +39,7 @@ static void add_why(struct strbuf *out, const struct entry *entry, const char *n
 	else
 		strbuf_printf(&text, "Why it is merged or not is unknown: %s", err.message);
 	if (!member && entry->name_count > 1)
-		strbuf_printf(&text, "\nThese names share its slabs: %s",
-			      entry->cells[TOP_NAMES].text);
+		strbuf_printf(&text, "\nThese names share its slabs: %s", entry->joined_names);
 	styled_add_lines(out, member ? STYLE_PLAIN : STYLE_FAINT, strbuf_text(&text));
 	strbuf_free(&text);
 }
@@ -127,7 +126,7 @@ static void add_figures(struct strbuf *out, const struct entry *entry)
 	size_t before = out->length;
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
-		struct value value = entry->cells[figures[i].which];
+		struct value value = entry_cell(entry, figures[i].which);
 
 		if (value.kind == VALUE_UNKNOWN)
 			continue;

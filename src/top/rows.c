@@ -56,9 +56,10 @@ static const char *cell_text(struct rows_layout *layout, const struct entry *ent
 			     enum top_column which)
 {
 	strbuf_clear(&layout->scratch);
-	if (entry->predicted && is_estimate(which) && entry->cells[which].kind != VALUE_UNKNOWN)
+	if (entry->predicted && is_estimate(which) &&
+	    entry_cell(entry, which).kind != VALUE_UNKNOWN)
 		strbuf_putc(&layout->scratch, '~');
-	grid_cell(&layout->scratch, entry_column(which), entry->cells[which],
+	grid_cell(&layout->scratch, entry_column(which), entry_cell(entry, which),
 		  layout->asked->exact_bytes);
 	return strbuf_text(&layout->scratch);
 }
@@ -195,7 +196,7 @@ void rows_draw_headings(struct strbuf *out, const struct rows_layout *layout, st
 
 static enum style cell_style(const struct entry *entry, enum top_column which)
 {
-	struct value value = entry->cells[which];
+	struct value value = entry_cell(entry, which);
 	double n = value_as_real(value);
 
 	if (value.kind == VALUE_UNKNOWN || n == 0 || (which == TOP_ALIASES && n == 1))
@@ -205,8 +206,8 @@ static enum style cell_style(const struct entry *entry, enum top_column which)
 	if (entry_column_is_change(which))
 		return n > 0 ? STYLE_BAD : STYLE_GOOD;
 	if ((which == TOP_USE || which == TOP_WASTE) &&
-	    entry->cells[TOP_WASTE].u >= NOTABLE_WASTE &&
-	    value_as_real(entry->cells[TOP_USE]) < LOW_USE_PERCENT)
+	    entry_cell(entry, TOP_WASTE).u >= NOTABLE_WASTE &&
+	    value_as_real(entry_cell(entry, TOP_USE)) < LOW_USE_PERCENT)
 		return STYLE_CAUTION;
 	if (which == TOP_ALIASES)
 		return STYLE_LABEL;

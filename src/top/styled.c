@@ -24,6 +24,7 @@ const struct glyphs glyphs_unicode = {
 	.rule = "─",
 	.full = "━",
 	.shaded = "╍",
+	.cut = "…",
 };
 
 const struct glyphs glyphs_ascii = {
@@ -37,6 +38,7 @@ const struct glyphs glyphs_ascii = {
 	.rule = "-",
 	.full = "#",
 	.shaded = "=",
+	.cut = ">",
 };
 
 bool styled_mark(char byte, enum style *style)

@@ -35,7 +35,7 @@ struct glyphs {
 	const char *levels[7]; /* of a graph, lowest first; none touches the line above */
 	const char *folded, *unfolded, *branch, *last_branch;
 	const char *ascending, *descending;
-	const char *rule, *full, *shaded;
+	const char *rule, *full, *shaded, *cut;
 };
 
 extern const struct glyphs glyphs_unicode, glyphs_ascii;

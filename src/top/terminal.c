@@ -244,6 +244,13 @@ static int paint_ascii(const char **text, int room)
 	return length;
 }
 
+static bool has_ink(const char *text, const char *end)
+{
+	while (text < end && (unsigned char)*text <= ' ')
+		text++;
+	return text < end;
+}
+
 /* Returns the start of the next line. */
 static const char *paint_line(int y, const char *text)
 {
@@ -264,6 +271,8 @@ static const char *paint_line(int y, const char *text)
 	}
 	if (x < COLS)
 		hline(' ' | terminal.attrs[style], COLS - x);
+	else if (has_ink(text, end))
+		mvaddstr(y, COLS - 1, terminal_glyphs()->cut);
 	return end + (*end == '\n');
 }
 

@@ -53,7 +53,7 @@ class Table(ScreenTest):
         terminal.expect(r"^Caches +4 for 6 names, 6504 objects in 1\.8 MiB")
         terminal.expect(r"^Merging +on")
         terminal.expect(r"SIZE▼ +USE +WASTE +GROWTH +RATE/S +HISTORY +ALIASES +NAME")
-        terminal.expect(r"512 KiB +25% +384 KiB +0 B +0 B +▁+ +3 ▸ pear  medlar quince$")
+        terminal.expect(r"512 KiB +25% +384 KiB +0 B +0 B +▁+ +3 ▸ pear  medlar quin…$")
 
     def test_growth_shows_and_can_be_counted_anew(self):
         terminal = self.watch("-d", "1000")
@@ -128,7 +128,7 @@ class Table(ScreenTest):
         terminal.press("/", "QUIx")
         terminal.expect("No cache or alias matches 'QUIx'")
         terminal.press("BSpace", "Enter")
-        terminal.expect(r"NAME\n.* pear  quince medlar\n\n")
+        terminal.expect(r"NAME\n.* pear  quince medl…\n\n")
         terminal.press("Escape")
         terminal.expect(in_order("walnut", "pear", "apple", "fig"))
 

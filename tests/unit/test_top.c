@@ -86,15 +86,15 @@ TEST(links_are_read_again_only_when_caches_come_or_go)
 	advance(&monitor);
 	assert_int_equal(host.full_reads, 1);
 	assert_string_equal(monitor.entries[1]->dir, "a");
-	assert_int_equal(monitor.entries[1]->cells[TOP_RATE].i, 3 * 4096 / 2);
+	assert_int_equal(entry_cell(monitor.entries[1], TOP_RATE).i, 3 * 4096 / 2);
 
 	host.names = (const char *const[]){ "c", "a", NULL };
 	advance(&monitor);
 	advance(&monitor);
 	assert_int_equal(host.full_reads, 2);
 	assert_string_equal(monitor.entries[0]->dir, "c");
-	assert_int_equal(monitor.entries[0]->cells[TOP_GROWTH].i, 4 * 4096);
-	assert_int_equal(monitor.entries[1]->cells[TOP_GROWTH].i, 3 * 4096);
+	assert_int_equal(entry_cell(monitor.entries[0], TOP_GROWTH).i, 4 * 4096);
+	assert_int_equal(entry_cell(monitor.entries[1], TOP_GROWTH).i, 3 * 4096);
 	finish(&monitor);
 }
 
@@ -108,7 +108,7 @@ TEST(without_root_the_names_stay_and_the_reason_is_given)
 	advance(&monitor);
 	assert_int_equal(host.full_reads, 1);
 	assert_int_equal(monitor.count, 2);
-	assert_int_equal(monitor.entries[0]->cells[TOP_BYTES].kind, VALUE_UNKNOWN);
+	assert_int_equal(entry_cell(monitor.entries[0], TOP_BYTES).kind, VALUE_UNKNOWN);
 	assert_non_null(strstr(summary_shortfall(&monitor), "sudo"));
 	finish(&monitor);
 }
@@ -158,6 +158,7 @@ TEST(a_history_forgets_its_oldest_values)
 		history_add(&history, number_of(i));
 	assert_int_equal(history_swing(&history).n, HISTORY_LENGTH - 1);
 	history_draw(&graph, &history, 7, &glyphs_ascii);
+	history_free(&history);
 	assert_reads(&graph, "_.-=+*#");
 }
 
