@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from bench.timing import Race
 from bench.works import Bench, Figure
 from vm.debian import Archive
 from vm.host import RigError, default_cache
@@ -24,6 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--slabtool", type=Path, required=True)
     parser.add_argument("--part", action="append", choices=PARTS, help="default: all; may repeat")
     parser.add_argument("--seconds", type=float, default=5, help="for each pair (default: 5)")
+    parser.add_argument("--wall", action="store_true", help="elapsed time instead of CPU time")
     parser.add_argument("--slabinfo-source", type=Path, metavar="FILE",
                         help="the kernel's slabinfo.c (default: from Debian's source package)")
     parser.add_argument("--series", default="6.12",
@@ -59,7 +61,7 @@ def measure(bench: Bench, part: str, archive: Archive, series: str) -> Iterator[
 def run_all(args: argparse.Namespace, scratch: Path) -> int:
     archive = Archive(args.cache, args.suite)
     source = args.slabinfo_source or find_slabinfo(archive.source(args.series))
-    bench = Bench(args.slabtool.resolve(), source, scratch, args.seconds)
+    bench = Bench(args.slabtool.resolve(), source, scratch, Race(args.seconds, args.wall))
     status = 0
     print(LINE.format("Work", "slabtool", "Peer", "", "Ratio", "Target", "").rstrip())
     for part in args.part or PARTS:

@@ -29,16 +29,17 @@ class Command:
             raise RigError(f"{' '.join(map(str, self.words))} failed: {done.stderr.strip()}")
         return done.stdout
 
-    def milliseconds(self) -> float:
+    def milliseconds(self, wall: bool) -> float:
+        """Elapsed time, or else the CPU time of the process and its children."""
         quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
         environment = self.environment()
         start = time.perf_counter()
         pid = os.posix_spawn(self.words[0], tuple(self.words), environment, file_actions=quiet)
-        _, status = os.waitpid(pid, 0)
+        _, status, usage = os.wait4(pid, 0)
         elapsed = time.perf_counter() - start
         if status:
             raise RigError(f"{self.words[0]} failed while it was timed")
-        return 1000 * elapsed
+        return 1000 * (elapsed if wall else usage.ru_utime + usage.ru_stime)
 
     def peak_kib(self) -> float:
         """By GNU time: a child of this process would start from Python's own peak."""
@@ -48,12 +49,18 @@ class Command:
         return float(done.stderr.split()[-1])
 
 
-def race(ours: Command, theirs: Command, seconds: float) -> tuple[float, float]:
-    """The least time of each. They take turns, so other load on the machine falls on both."""
-    ours.output()
-    theirs.output()
-    end = time.monotonic() + seconds
-    rounds: list[tuple[float, float]] = []
-    while len(rounds) < MIN_ROUNDS or time.monotonic() < end:
-        rounds.append((ours.milliseconds(), theirs.milliseconds()))
-    return min(pair[0] for pair in rounds), min(pair[1] for pair in rounds)
+@dataclass
+class Race:
+    seconds: float
+    # On a busy machine elapsed time flatters the shorter command, which is seldom preempted.
+    wall: bool
+
+    def run(self, ours: Command, theirs: Command) -> tuple[float, float]:
+        """The least time of each. They take turns, so other load falls on both."""
+        ours.output()
+        theirs.output()
+        end = time.monotonic() + self.seconds
+        rounds: list[tuple[float, float]] = []
+        while len(rounds) < MIN_ROUNDS or time.monotonic() < end:
+            rounds.append((ours.milliseconds(self.wall), theirs.milliseconds(self.wall)))
+        return min(pair[0] for pair in rounds), min(pair[1] for pair in rounds)

@@ -11,7 +11,7 @@ from vm.host import RigError, find_program, run
 from vm.kernel import Kernel
 
 from .growth import slab_growth
-from .timing import Command, race
+from .timing import Command, Race
 
 CAPTURE = Path(__file__).resolve().parents[2] / "fixtures/captures/6.12-16cpu-busy-merge-1.tar.xz"
 MANY_CACHES = 50_000
@@ -51,8 +51,8 @@ def write_many_caches(path: Path) -> None:
 class Bench:
     """Builds the peers in `scratch`, outside the project."""
 
-    def __init__(self, slabtool: Path, slabinfo_source: Path, scratch: Path, seconds: float):
-        self.slabtool, self.scratch, self.seconds = slabtool, scratch, seconds
+    def __init__(self, slabtool: Path, slabinfo_source: Path, scratch: Path, race: Race):
+        self.slabtool, self.scratch, self.race = slabtool, scratch, race
         self.slabinfo, self.preload = scratch / "slabinfo", scratch / "redirect.so"
         run("cc", "-O2", "-w", "-o", self.slabinfo, slabinfo_source)
         run("cc", "-O2", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", self.preload,
@@ -65,7 +65,7 @@ class Bench:
         return Command(list(words), {"LD_PRELOAD": str(self.preload), "BENCH_COPY": str(copy)})
 
     def _race(self, work: str, ours: Command, peer: str, theirs: Command, limit: float) -> Figure:
-        return Figure(work, peer, *race(ours, theirs, self.seconds), "ms", limit)
+        return Figure(work, peer, *self.race.run(ours, theirs), "ms", limit)
 
     def live(self) -> Iterator[Figure]:
         if not os.access("/proc/slabinfo", os.R_OK):
