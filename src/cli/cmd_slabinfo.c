@@ -16,7 +16,7 @@ static int check_access(const struct slabinfo_job *job, const struct cache_list 
 	if (!(traits & SNAPSHOT_DENIED) || job->report == &report_aliases ||
 	    job->report == &report_debug_parameter)
 		return 0;
-	if (!(traits & SNAPSHOT_HAS_ROWS) && list->by_slot)
+	if (!(traits & SNAPSHOT_HAS_ROWS) && (list->by_slot || !list->count))
 		return cache_list_lacks(list, "counts or sizes", err);
 	notes_add(notes, NOTE_WARNING, "some figures are unknown: only root may read their files");
 	return 0;
@@ -106,6 +106,9 @@ static int run_on(const struct slabinfo_job *job, const struct snapshot *snapsho
 	struct table table;
 	int rc;
 
+	if (!snapshot->cache_count && !(snapshot->traits & SNAPSHOT_DENIED) &&
+	    job->report != &report_debug_parameter)
+		return error_set(err, ERROR_INPUT, "%s shows no slab caches", snapshot->label);
 	if (stops_at_unused_pattern(job, snapshot) && patterns_check_used(patterns, snapshot, err))
 		return -1;
 	table_init(&table, job->report->spec, &list);

@@ -73,7 +73,8 @@ static bool may_match_one(const struct slabinfo_job *job)
 
 	if (!is_tree(request.path) || source_load(&request, &listing, &ignored))
 		return true;
-	one = only_match(job, listing) != NULL;
+	/* A name that no link has may still be in /proc/slabinfo. */
+	one = patterns_count_matches(&job->list.patterns, listing) <= 1;
 	snapshot_free(listing);
 	return one;
 }
@@ -90,10 +91,10 @@ static int load_table_or_detail(struct slabinfo_job *job, struct snapshot **snap
 		return -1;
 	/* Without the cache's files, the table's line says as much as the report would. */
 	cache = only_match(job, *snapshot);
-	if (cache && cache_attr(cache, ATTR_ALIGN).known)
+	if (cache && cache_attr(cache, ATTR_ALIGN).known) {
 		job->report = &report_detail;
-	if (cache)
 		job->list.empties = list.empties;
+	}
 	return 0;
 }
 

@@ -107,8 +107,7 @@ static void explain_absence(const struct cache_list *list, struct notes *notes)
 {
 	struct strbuf cause = { 0 };
 
-	if (source_merge_state(list->snapshot, &cause) == MERGE_STATE_OFF ||
-	    !snapshot_has_merging(list->snapshot)) {
+	if (source_merge_state(list->snapshot, &cause) != MERGE_STATE_ON) {
 		notes_add(notes, NOTE_INFO, "nothing is merged: %s",
 			  cause.length ? cause.data : "no cache has an alias");
 		notes_add(notes, NOTE_INFO,

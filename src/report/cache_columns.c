@@ -14,6 +14,12 @@ static const struct snapshot *snapshot_of(const struct table *table)
 	return ((const struct cache_list *)table->context)->snapshot;
 }
 
+/* A copy of sysfs may have its directories and yet have lost its links. */
+static bool has_links(const struct snapshot *snapshot)
+{
+	return snapshot->traits & SNAPSHOT_HAS_LINKS;
+}
+
 /* Hands the text in @buf to the table. Its arena is no part of what a const table promises. */
 static struct value keep_text(const struct table *table, struct strbuf *buf)
 {
@@ -40,7 +46,7 @@ static struct value truth_of(struct number flag)
 #define ATTR_GETTER(attr) NUMBER_GETTER(attr, cache_attr(cache, ATTR_##attr))
 #define FLAG_GETTER(attr) GETTER(attr, truth_of(cache_attr(cache, ATTR_##attr)))
 
-NUMBER_GETTER(aliases, figure_name_count(cache))
+NUMBER_GETTER(aliases, has_links(snapshot) ? figure_name_count(cache) : NUMBER_UNKNOWN)
 NUMBER_GETTER(objects, cache_objects(cache))
 NUMBER_GETTER(total_objects, cache_total_objects(cache))
 NUMBER_GETTER(slab_size, cache_slab_size(cache))
@@ -99,7 +105,7 @@ static struct value get_alias_names(const struct table *table, const void *row)
 	const struct cache_dir *dir = cache_of(row)->dir;
 	struct strbuf names = { 0 };
 
-	if (!dir)
+	if (!dir || !has_links(snapshot_of(table)))
 		return value_unknown();
 	for (size_t i = 0; i < dir->alias_count; i++) {
 		if (i)

@@ -147,9 +147,10 @@ static void add_summary(struct strbuf *out, const struct totals *totals, bool ex
 
 	strbuf_puts(out, "Slabcache Totals\n");
 	field_add_rule(out, 16);
-	strbuf_printf(out, "Slabcaches : %15zu   Aliases  : %11s->%-3s  Active:    %3zu\n",
+	strbuf_printf(out, "Slabcaches : %15zu   Aliases  : %11s%s%-3s  Active:    %3zu\n",
 		      totals->caches, field_count(totals->links).text,
-		      field_count(totals->ids).text, totals->active);
+		      totals->ids.known ? "->" : "  ",
+		      totals->ids.known ? field_count(totals->ids).text : "", totals->active);
 	strbuf_printf(out, "Memory used: %15s   # Loss   : %15s   MRatio:%6s%%\n",
 		      field_size(of[MEMORY].total, exact).text,
 		      field_size(of[LOSS].total, exact).text,

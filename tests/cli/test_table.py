@@ -101,6 +101,21 @@ class Table(TestCase):
         self.refuse("-P", "--from", "-", saying="no counts of partial slabs", **source)
         self.refuse("-U", "--from", "-", saying="reclaimable", **source)
 
+    def test_a_source_without_caches_is_no_empty_table(self):
+        self.refuse("--from", "-", stdin=capture(MERGED).files["proc/meminfo"].encode(),
+                    saying="no slab caches")
+
+    def test_aliases_are_unknown_in_a_copy_that_lost_its_links(self):
+        row, = self.rows("--from", add_cache(self.scratch(), ":0000064", aliases=2))
+        self.assertEqual((row["cache"], row["aliases"]), (":0000064", ""))
+
+    def test_the_export_reads_back(self):
+        root = add_cache(self.scratch(), ":0000064", ["two words", "back\\x41", "=sum"])
+        for source in root, path_of(MERGED):
+            export = self.succeed("-z", "--csv", "--from", source).stdout
+            again = self.succeed("-z", "--csv", "--from", "-", stdin=export.encode()).stdout
+            self.assertEqual(again, export)
+
     def test_a_cache_without_counts_is_not_empty(self):
         root = add_cache(self.scratch(), "usual")
         add_cache(root, "vague", slabs=None, objects=None, total_objects=None)
