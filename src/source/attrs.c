@@ -134,7 +134,7 @@ static int store_number(struct reader *reader, struct cache_dir *dir, enum attr 
 		return 0;
 	}
 	builder_set_attr(dir, attr, value);
-	if (reader->request.parts & SOURCE_NODES && has_node_parts(attr))
+	if (text[length] && reader->request.parts & SOURCE_NODES && has_node_parts(attr))
 		return reader_add_text(reader, dir, attr_file(attr), text);
 	return 0;
 }

@@ -21,6 +21,7 @@ enum column_id {
 	NAME,
 	CACHE,
 	ALIAS_NAMES,
+	BASIS,
 	ALIASES, /* the first of the numbers */
 	OBJECT_SIZE,
 	ORDER,
@@ -34,8 +35,9 @@ enum column_id {
 };
 
 static const char *const keys[COLUMN_COUNT] = {
-	"name",	     "cache",	      "alias_names", "aliases",	      "object_size", "order",
-	"slab_size", "objs_per_slab", "objects",     "total_objects", "slabs",	     "bytes",
+	"name",		 "cache", "alias_names", "basis",	  "aliases",
+	"object_size",	 "order", "slab_size",	 "objs_per_slab", "objects",
+	"total_objects", "slabs", "bytes",
 };
 
 struct header {
@@ -43,7 +45,6 @@ struct header {
 	size_t width;			   /* up to its last named column */
 	unsigned char column[MAX_COLUMNS]; /* COLUMN_COUNT for one that we do not read */
 	unsigned present, repeated;	   /* a bit for each enum column_id */
-	size_t others;
 };
 
 struct table_reader {
@@ -93,10 +94,8 @@ static bool parse_header_with(const char *text, char delimiter, struct header *h
 		size_t length = (size_t)(strchrnul(text, delimiter) - text);
 		enum column_id id = find_key(text, length);
 
-		if (strspn(text, " \"") < length) {
+		if (strspn(text, " \"") < length)
 			header->width = i + 1;
-			header->others += id == COLUMN_COUNT;
-		}
 		header->column[i] = (unsigned char)id;
 		if (id < COLUMN_COUNT) {
 			header->repeated |= header->present & 1u << id;
@@ -111,11 +110,12 @@ static bool parse_header_with(const char *text, char delimiter, struct header *h
 	return has(header, NAME) && has(header, CACHE);
 }
 
+/* The text tables have some of the same headings, and may be pasted with tabs. */
 static bool parse_header(const char *text, struct header *header)
 {
 	for (const char *delimiter = ",;\t|"; *delimiter; delimiter++)
 		if (strchr(text, *delimiter) && parse_header_with(text, *delimiter, header))
-			return !strstr(text, "Objsize"); /* the kernel's table, with tabs */
+			return !strstr(text, "OBJ/SLAB") && !strstr(text, "Slabs/Part/Cpu");
 	return false;
 }
 
@@ -227,6 +227,8 @@ static int add_cache(struct table_reader *table, const char *name, const char *d
 
 	if (read_numbers(table, value))
 		return -1;
+	if (strcmp(text_cell(table, BASIS), "simulated") == 0)
+		table->reader->snapshot->traits |= SNAPSHOT_SIMULATED;
 	row = row_of(value);
 	if (reader_add_row(table->reader, name, &row))
 		return -1;

@@ -162,8 +162,8 @@ int lines_next(struct lines *lines, struct line *line, struct error *err)
 
 bool lines_is_usual_width(size_t width)
 {
-	return (width >= 40 && width % 10 == 0) || width == 64 || width == 72 || width == 76 ||
-	       width == 132;
+	return (width >= NARROWEST_WRAP && width % 10 == 0) || width == 64 || width == 72 ||
+	       width == 76 || width == 132;
 }
 
 void lines_free(struct lines *lines)

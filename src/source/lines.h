@@ -5,6 +5,8 @@
 
 #include "source/stream.h"
 
+#define NARROWEST_WRAP 40
+
 struct line {
 	const char *text;   /* valid until the next line */
 	const char *quoted; /* the same, with the ">" marks of a mail before it */

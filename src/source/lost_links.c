@@ -3,13 +3,13 @@
 #include "source/lost_links.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 /* Some rows lack a directory on any host; more than one in this many means damage. */
 #define USUAL_UNJOINED 10
 
-struct fingerprint {
-	char text[64];
+struct singles {
+	struct strmap by_counts;
+	struct arena arena;
 };
 
 static bool links_are_lost(const struct reader *reader)
@@ -25,43 +25,54 @@ static bool links_are_lost(const struct reader *reader)
 	return snapshot_has_merging(snap) || unjoined * USUAL_UNJOINED > rows;
 }
 
-static struct fingerprint fingerprint_of(const struct cache *cache)
+/* How many directories with an id, and a single name, have this cache's very counts. */
+static size_t *singles_like(struct singles *singles, const struct cache *cache)
 {
-	struct fingerprint print;
+	const char *key = arena_printf(&singles->arena, "%" PRIu64 " %" PRIu64 " %" PRIu64,
+				       cache_slab_size(cache).n, cache_objects(cache).n,
+				       cache_slabs(cache).n);
+	void **count = strmap_at(&singles->by_counts, key);
 
-	snprintf(print.text, sizeof(print.text), "%" PRIu64 " %" PRIu64 " %" PRIu64,
-		 cache_slab_size(cache).n, cache_objects(cache).n, cache_slabs(cache).n);
-	return print;
+	if (!*count)
+		*count = arena_alloc(&singles->arena, 1, sizeof(size_t));
+	return *count;
 }
 
-/* A link that became a copy has aliases, or the very counts of a directory with an id. */
+static bool is_copy(struct singles *singles, const struct cache *cache)
+{
+	size_t *count;
+
+	if (cache_is_mergeable(cache))
+		return false;
+	if (cache_attr(cache, ATTR_ALIASES).n)
+		return true;
+	count = singles_like(singles, cache);
+	return *count && (*count)--;
+}
+
+/* Only a link that became a copy makes a named directory with aliases beside those with ids. */
 static size_t drop_copies(struct snapshot *snap)
 {
 	size_t kept = 0, count = snap->cache_count;
-	struct strmap ids = { 0 };
-	struct arena keys = { 0 };
+	struct singles singles = { 0 };
 	bool any = false;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct cache *cache = &snap->caches[i];
+		bool merged = cache_attr(cache, ATTR_ALIASES).n;
 
-		if (cache_is_mergeable(cache))
-			strmap_put(&ids, arena_strdup(&keys, fingerprint_of(cache).text), snap);
-		else
-			any |= cache_attr(cache, ATTR_ALIASES).n > 0;
+		if (!cache_is_mergeable(cache))
+			any |= merged;
+		else if (!merged)
+			++*singles_like(&singles, cache);
 	}
-	for (size_t i = 0; any && ids.count && i < count; i++) {
-		const struct cache *cache = &snap->caches[i];
-
-		if (cache_is_mergeable(cache) ||
-		    !(cache_attr(cache, ATTR_ALIASES).n ||
-		      (cache_objects(cache).n && strmap_get(&ids, fingerprint_of(cache).text))))
-			snap->caches[kept++] = *cache;
-		snap->cache_count = kept;
-	}
-	strmap_free(&ids);
-	arena_free(&keys);
-	return count - snap->cache_count;
+	for (size_t i = 0; i < count; i++)
+		if (!any || !is_copy(&singles, &snap->caches[i]))
+			snap->caches[kept++] = snap->caches[i];
+	snap->cache_count = kept;
+	strmap_free(&singles.by_counts);
+	arena_free(&singles.arena);
+	return count - kept;
 }
 
 void lost_links_repair(struct reader *reader)

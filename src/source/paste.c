@@ -22,6 +22,8 @@ struct held_line {
 	enum row_match match;
 	enum table_kind kind;
 	size_t number, pieces;
+	bool quoted;	 /* if not, a ">" that starts the next line belongs to the row */
+	bool open_ended; /* it ends where a terminal would break it */
 };
 
 struct remark {
@@ -144,6 +146,13 @@ static int release_held(struct paste *paste)
 	return take_row(paste, &row, text, held->number);
 }
 
+/* Whether a terminal may have broken the line within its last word. */
+static bool ends_at_margin(const struct paste *paste, const struct line *line)
+{
+	return line->width >= paste->widest && lines_is_usual_width(line->width) &&
+	       line->quoted[line->width - 1] != ' ';
+}
+
 static void hold(struct paste *paste, const struct line *line, const struct parsed_row *row)
 {
 	struct held_line *held = &paste->held;
@@ -156,17 +165,26 @@ static void hold(struct paste *paste, const struct line *line, const struct pars
 	held->kind = row->kind;
 	held->number = line->number;
 	held->pieces = 1;
+	held->quoted = line->text != line->quoted;
+	held->open_ended = ends_at_margin(paste, line);
 }
 
+/* @alone is what the line would be by itself. */
 static bool may_continue(const struct held_line *held, const struct words *words,
 			 const struct parsed_row *alone)
 {
+	bool ends_in_name = held->kind == TABLE_SLABTOP || held->kind == TABLE_LISTING;
+
 	if (!held->pieces || held->pieces == MAX_PIECES || !words->count)
 		return false;
-	if (held->match == MATCH_WHOLE)
+	if (held->match == MATCH_WHOLE && (ends_in_name || held->kind == TABLE_VMSTAT))
 		return words->count == 1 && word_is_plain_name(words->at[0]);
 	if (alone->kind == TABLE_LISTING)
 		return alone->weak && held->kind == TABLE_LISTING;
+	/* After a log's long prefix, the break may even fall within the name. */
+	if (alone->kind == TABLE_OOM && alone->match == MATCH_WHOLE)
+		return held->open_ended && !held->match && words->count == 3 &&
+		       (strstr(held->glued.data, "kernel: ") || strstr(held->glued.data, "] "));
 	return alone->match <= MATCH_BAD || (alone->match == MATCH_CUT && held->match);
 }
 
@@ -179,26 +197,20 @@ static bool join_held(struct paste *paste, const struct line *line)
 
 	strbuf_putc(&held->spaced, ' ');
 	strbuf_puts(&held->spaced, line->text);
-	strbuf_puts(&held->glued, line->text);
+	strbuf_puts(&held->glued, held->quoted ? line->text : line->quoted);
 	held->pieces++;
 	parse_held(paste, &row);
 	if (held->match ? row.kind == held->kind && row.match >= MAX(held->match, MATCH_CUT)
 			: row.match >= MATCH_SHORT && !row.weak) {
 		held->match = row.match;
 		held->kind = row.kind;
+		held->open_ended = ends_at_margin(paste, line);
 		return true;
 	}
 	held->spaced.data[held->spaced.length = spaced] = '\0';
 	held->glued.data[held->glued.length = glued] = '\0';
 	held->pieces--;
 	return false;
-}
-
-/* Whether a terminal may have broken the line within its last word. */
-static bool ends_at_margin(const struct paste *paste, const struct line *line)
-{
-	return line->width >= paste->widest && lines_is_usual_width(line->width) &&
-	       line->quoted[line->width - 1] != ' ';
 }
 
 static bool take_meminfo(struct paste *paste, const struct words *words, size_t line)
@@ -225,7 +237,6 @@ static void watch_for_failure(struct paste *paste, const struct line *line)
 					     "not found", "cannot",	   "unable to",
 					     "error",	  "failed",	   "sudo:" };
 
-	remember(&paste->first, line->number, line->text);
 	for (size_t i = 0; line->number < 100 && i < ARRAY_SIZE(signs); i++)
 		if (strcasestr(line->text, signs[i]))
 			remember(&paste->failure, line->number, line->text);
@@ -257,7 +268,7 @@ static int take_other(struct paste *paste, const struct line *line, const struct
 	if (used)
 		return used < 0 ? -1 : 0;
 	watch_for_failure(paste, line);
-	if (row->match || paste->table.format.kind)
+	if (row->match || paste->table.format.kind || line->width >= NARROWEST_WRAP)
 		hold(paste, line, row);
 	return 0;
 }
@@ -276,21 +287,23 @@ static int take_line(struct paste *paste, const struct line *line)
 {
 	struct parsed_row row;
 	struct words words;
-	bool open_ended;
 
 	words_split(&words, line->text);
 	if (!parse_exact(paste, line, &row))
 		row_parse(&words, &paste->table.format, &row);
 	if (row.match || paste->held.match)
 		paste->widest = MAX(paste->widest, line->width);
-	open_ended = words.count && ends_at_margin(paste, line);
+	if (words.count)
+		remember(&paste->first, line->number, line->text);
 	if (may_continue(&paste->held, &words, &row) && join_held(paste, line))
-		return paste->held.match == MATCH_WHOLE && !open_ended ? release_held(paste) : 0;
+		return paste->held.match == MATCH_WHOLE && !paste->held.open_ended
+			       ? release_held(paste)
+			       : 0;
 	if (release_held(paste))
 		return -1;
 	if (row.match < MATCH_SHORT)
 		return take_other(paste, line, &words, &row);
-	if (row.match == MATCH_WHOLE && (!open_ended || paste->table.is_member))
+	if (row.match == MATCH_WHOLE && (paste->table.is_member || !ends_at_margin(paste, line)))
 		return take_row(paste, &row, line->text, line->number);
 	hold(paste, line, &row);
 	return 0;

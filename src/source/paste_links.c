@@ -9,8 +9,6 @@
 #include "util/text.h"
 #include "util/xalloc.h"
 
-#define NARROWEST_WRAP 40
-
 struct listed_entry {
 	const char *name, *target; /* no target for a directory */
 	size_t line;
@@ -73,8 +71,8 @@ int paste_links_line(struct paste_links *links, const struct line *line, const s
 	if (!words->count)
 		return 0;
 	watch_folder(links, words);
-	if (arrow != WORD_NONE && arrow && *words->at[arrow - 1].text == ':') {
-		const char *name = keep(links, words->at[arrow - 1]);
+	if (arrow != WORD_NONE && arrow) {
+		const char *name = keep(links, word_without_prefix(words->at[arrow - 1]));
 
 		if (cache_id_parse(name, &id))
 			return add_group_line(links, line, name, words->at[arrow].text + 2);

@@ -32,7 +32,7 @@ static const struct {
 	[HEADER_VMSTAT] = { "Cache Num Total", TABLE_VMSTAT },
 	[HEADER_SLABTOP] = { "OBJS ACTIVE", TABLE_SLABTOP },
 	[HEADER_OOM] = { "Name Used Total", TABLE_OOM },
-	[HEADER_TOOL] = { "Name Objects Objsize", TABLE_TOOL },
+	[HEADER_TOOL] = { "Slabs/Part/Cpu O/S", TABLE_TOOL },
 };
 
 static void note(struct paste_table *table, enum note_level level, const char *text)
@@ -103,6 +103,7 @@ static int take_header(struct paste_table *table, enum header header, const stru
 		at -= at && word_is(words->at[at - 1], "#");
 	}
 	format.bare_names = !at && (header == HEADER_COLUMNS || format.kind == TABLE_SLABINFO_1);
+	format.shows_slot = words_find(words, "Slot") != WORD_NONE;
 	format.shows_loss = words_find(words, "Loss") != WORD_NONE;
 	if (table->weak && table->kind != format.kind)
 		drop_weak_rows(table);

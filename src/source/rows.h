@@ -35,6 +35,7 @@ struct row_format {
 	bool bare_names;  /* the lines have no prefix: all before the numbers is the name */
 	bool counts_only; /* slabinfo 1.0 */
 	bool shows_loss;  /* the kernel's program, with Loss in place of Space */
+	bool shows_slot;  /* our own, with Slot in place of Objsize */
 	size_t columns;	  /* of slabinfo 2.x before its first colon, if not the usual five */
 	size_t position[SLABINFO_COLUMNS];
 };

@@ -78,7 +78,8 @@ static void parse_link(const struct words *words, size_t mode, struct parsed_row
 		return;
 	}
 	row->target = bare(words->at[arrow + 1]);
-	row->name = has_mode ? name_before(words, mode, arrow) : bare(words->at[arrow - 1]);
+	row->name = has_mode ? name_before(words, mode, arrow)
+			     : bare(word_without_prefix(words->at[arrow - 1]));
 	row->weak = !has_mode;
 	row->match = starts_with_time(row->name) ? MATCH_CUT : match_id(row->target);
 }

@@ -163,20 +163,31 @@ void row_parse_oom(const struct words *words, const struct row_format *format,
 		*row = (struct parsed_row){ .match = MATCH_CUT, .kind = TABLE_OOM };
 }
 
-/* Slabs/Part/Cpu: the first leaves out the last. */
-static struct number tool_slabs(struct word word)
+/* Our own table has a dash for a figure that is unknown. */
+static bool read_figure(struct word word, struct number *number)
+{
+	*number = NUMBER_UNKNOWN;
+	number->known = word_count(word, &number->n);
+	return number->known || word_is(word, "-");
+}
+
+/* Slabs/Part/Cpu, where the first leaves out the last. */
+static bool read_slabs(struct word word, struct number *slabs)
 {
 	const char *end = word.text + word.length;
 	const char *first = memchr(word.text, '/', word.length);
 	const char *last = memrchr(word.text, '/', word.length);
-	uint64_t rest, partial, on_cpus;
+	struct number partial, on_cpus;
 
-	if (first == last || !parse_u64_n(word.text, (size_t)(first - word.text), &rest) ||
-	    !parse_u64_n(first + 1, (size_t)(last - first - 1), &partial) ||
-	    !parse_u64_n(last + 1, (size_t)(end - last - 1), &on_cpus))
-		return NUMBER_UNKNOWN;
-	/* The program's subtraction may have wrapped, which this sum undoes. */
-	return number_of(rest + on_cpus);
+	if (first == last ||
+	    !read_figure((struct word){ word.text, (size_t)(first - word.text) }, slabs) ||
+	    !read_figure((struct word){ first + 1, (size_t)(last - first - 1) }, &partial) ||
+	    !read_figure((struct word){ last + 1, (size_t)(end - last - 1) }, &on_cpus))
+		return false;
+	/* The kernel's program may have wrapped in subtracting, which this sum undoes. */
+	if (slabs->known)
+		slabs->n += on_cpus.n;
+	return true;
 }
 
 enum {
@@ -185,39 +196,50 @@ enum {
 	TOOL_SPACE,
 	TOOL_SLABS,
 	TOOL_EACH,
-	TOOL_ORDER,
-	TOOL_FRAGMENTED
+	TOOL_ORDER
 };
 
-static bool read_tool(const struct word *cell, const struct row_format *format,
+static void set_known(struct parsed_row *row, enum row_field field, struct number number)
+{
+	if (number.known)
+		cache_row_set(&row->row, field, number.n);
+}
+
+static bool read_tool(const struct word *cell, struct number slabs, const struct row_format *format,
 		      struct parsed_row *row)
 {
-	uint64_t slabs = tool_slabs(cell[TOOL_SLABS]).n, size, order;
-	struct number bytes;
+	struct number objects, size, each, order;
 	double space;
 
-	if (!read_field(cell[TOOL_OBJECTS], ROW_OBJECTS, row) ||
-	    !read_field(cell[TOOL_EACH], ROW_OBJS_PER_SLAB, row) ||
-	    !word_count(cell[TOOL_SIZE], &size) || !word_count(cell[TOOL_ORDER], &order) ||
-	    order > MAX_ORDER || !word_size(cell[TOOL_SPACE], 1000, &space))
+	if (!read_figure(cell[TOOL_OBJECTS], &objects) || !read_figure(cell[TOOL_SIZE], &size) ||
+	    !read_figure(cell[TOOL_EACH], &each) || !read_figure(cell[TOOL_ORDER], &order) ||
+	    order.n > MAX_ORDER)
 		return false;
-	row->object_size = number_of(size);
-	cache_row_set(&row->row, ROW_SLABS, slabs);
-	cache_row_set(&row->row, ROW_PAGES_PER_SLAB, UINT64_C(1) << order);
-	bytes = row_exact_bytes(space, slabs);
-	if (bytes.known && format->announced && !format->shows_loss)
-		cache_row_set(&row->row, ROW_BYTES, bytes.n);
+	set_known(row, ROW_OBJECTS, objects);
+	set_known(row, ROW_OBJS_PER_SLAB, each);
+	set_known(row, ROW_SLABS, slabs);
+	if (order.known)
+		cache_row_set(&row->row, ROW_PAGES_PER_SLAB, UINT64_C(1) << order.n);
+	if (format->shows_slot)
+		set_known(row, ROW_SLAB_SIZE, size);
+	else if (format->announced)
+		row->object_size = size;
+	if (!word_size(cell[TOOL_SPACE], 1000, &space))
+		return word_is(cell[TOOL_SPACE], "-");
+	if (format->announced && !format->shows_loss && slabs.known)
+		set_known(row, ROW_BYTES, row_exact_bytes(space, slabs.n));
 	return true;
 }
 
 void row_parse_tool(const struct words *words, const struct row_format *format,
 		    struct parsed_row *row)
 {
-	size_t first = 1;
 	struct parsed_row found = { .kind = TABLE_TOOL };
+	struct number slabs;
+	size_t first = 1;
 
 	while (first + TOOL_SLABS < words->count &&
-	       !tool_slabs(words->at[first + TOOL_SLABS]).known)
+	       !read_slabs(words->at[first + TOOL_SLABS], &slabs))
 		first++;
 	if (first + TOOL_SLABS >= words->count)
 		return;
@@ -225,8 +247,8 @@ void row_parse_tool(const struct words *words, const struct row_format *format,
 	if (first + TOOL_ORDER >= words->count)
 		found.match = MATCH_CUT;
 	else
-		found.match =
-			read_tool(&words->at[first], format, &found) ? MATCH_WHOLE : MATCH_BAD;
+		found.match = read_tool(&words->at[first], slabs, format, &found) ? MATCH_WHOLE
+										  : MATCH_BAD;
 	/* A date has the same slashes. */
 	if (found.match == MATCH_WHOLE || format->kind == TABLE_TOOL)
 		*row = found;

@@ -144,14 +144,22 @@ static int open_slab_folder(struct tree *tree)
 	}
 }
 
+/* Else a copy is read whole: any of its files may stand in for another, or show its damage. */
+static bool links_suffice(const struct reader *reader)
+{
+return reader->request.parts == SOURCE_LINKS && !reader->request.attrs && reader->builder.link_count;
+}
+
 static int read_tree(struct tree *tree)
 {
 	struct reader *reader = tree->reader;
-	int result = read_members(tree);
+int result = tree->live ? read_members(tree) : 0;
 	int slab = result ? -1 : open_slab_folder(tree);
 
 	if (slab >= 0)
 		result = sysfs_list(reader, slab);
+if (!result && !tree->live && !links_suffice(reader))
+result = read_members(tree);
 	if (!result)
 		result = members_finish(reader, &tree->state);
 	if (!result && slab >= 0) {

@@ -112,7 +112,7 @@ static bool is_prefix(const struct words *words, size_t index)
 /* The length of a prefix with no blank after it: "<6>", "[ 1.5]", "6,1,2,-;" or grep's "12:". */
 static size_t attached_prefix(struct word word)
 {
-	static const char *const ends[] = { "slabinfo:", "slabinfo.txt:", ",-;" };
+	static const char *const ends[] = { "slabinfo:", "slabinfo.txt:", "kernel:", ",-;" };
 	size_t digits = span_of(word, "0123456789"), stamp = span_of(word, "<>[]0123456789.TC");
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
@@ -129,17 +129,23 @@ static size_t attached_prefix(struct word word)
 	return stamp;
 }
 
+struct word word_without_prefix(struct word word)
+{
+	size_t skip = attached_prefix(word);
+
+	return skip < word.length ? (struct word){ word.text + skip, word.length - skip } : word;
+}
+
 struct word words_name_before(const struct words *words, size_t end)
 {
-	size_t first = end - 1, skip;
+	size_t first = end - 1;
 	struct word name;
+	size_t skip;
 
 	while (first && !attached_prefix(words->at[first]) && !is_prefix(words, first - 1))
 		first--;
 	name = words_range(words, first, end);
-	skip = attached_prefix(words->at[first]);
-	if (skip == words->at[first].length)
-		return name;
+	skip = words->at[first].length - word_without_prefix(words->at[first]).length;
 	return (struct word){ name.text + skip, name.length - skip };
 }
 

@@ -33,6 +33,9 @@ struct word words_range(const struct words *words, size_t first, size_t end);
  */
 struct word words_name_before(const struct words *words, size_t end);
 
+/* The same for a single word. */
+struct word word_without_prefix(struct word word);
+
 bool word_is(struct word word, const char *text);
 bool word_starts(struct word word, const char *prefix);
 bool word_ends(struct word word, const char *suffix);

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The CSV export of the cache table as a source, also after a spreadsheet has saved it."""
+import csv
+import io
+
+import harness
+from harness import FIXTURES
+from sources import BOOT, HEADER, KINDS, RESAVED, SourceCase, alias_kind, slabinfo_line
+
+EXPORT = (FIXTURES / "formats" / "snapshot-table.csv").read_text()
+RECORDS = list(csv.reader(io.StringIO(EXPORT)))
+TABLE = KINDS["slabinfo"]
+
+
+def saved(records=RECORDS, number=str, **dialect):
+    out = io.StringIO()
+    csv.writer(out, **dialect).writerows(
+        [number(int(cell)) if cell.isdigit() else cell for cell in record] for record in records)
+    return out.getvalue()
+
+
+def marks(group, decimal, places=0):
+    return lambda n: f"{n:,.{places}f}".translate({ord(","): group, ord("."): decimal})
+
+
+class Export(SourceCase):
+    def test_frozen_export_keeps_rows_and_aliases(self):
+        self.check(TABLE, EXPORT)
+        self.check(alias_kind(EXPORT), EXPORT)
+
+    def test_export_of_an_export_is_the_same(self):
+        first = self.succeed("-z", "--csv", "--from", BOOT.path).stdout
+        self.assertEqual(self.succeed("-z", "--csv", "--from", "-", stdin=first.encode()).stdout,
+                         first)
+
+    def test_export_of_the_aliases(self):
+        text = self.succeed("-a1", "--csv", "--from", BOOT.path).stdout
+        self.check(alias_kind(text), text)
+
+    def test_resaved(self):
+        for form, change in RESAVED.items():
+            if form != "HTML":
+                with self.subTest(form):
+                    self.check(TABLE, change(EXPORT))
+
+    def test_spreadsheets(self):
+        forms = {
+            "semicolons": saved(delimiter=";"),
+            "tabs": saved(delimiter="\t"),
+            "all quoted": saved(quoting=csv.QUOTE_ALL),
+            "separator line": "sep=;\n" + saved(delimiter=";"),
+            "title": "Caches of db1,,\n,,\n" + EXPORT,
+            "bare separators": EXPORT + ",,,,,\n" * 3,
+            "total": EXPORT + "Total,,,1,2,,,3,4,,,,\n",
+            "reversed": saved([record[::-1] for record in RECORDS]),
+            "headings as words": saved([[key.replace("_", " ").title() for key in RECORDS[0]],
+                                        *RECORDS[1:]]),
+            "more columns": saved([["note", *record, ""] for record in RECORDS]),
+            "English": saved(number=marks(",", ".")),
+            "German": saved(number=marks(".", ","), delimiter=";"),
+            "French": saved(number=marks("\xa0", ",", 2), delimiter=";"),
+            "Swiss": saved(number=marks("\u2019", ".", 2), delimiter=";"),
+            "three places": saved(number=marks("", ".", 3)),
+            "exponents": saved(number=lambda n: f"{n:.9E}"),
+            "Markdown": "".join(f"| {' | '.join(record)} |\n" for record in
+                                [RECORDS[0], ["---"] * len(RECORDS[0]), *RECORDS[1:]]),
+        }
+        for form, text in forms.items():
+            with self.subTest(form):
+                self.check(TABLE, text)
+
+    def test_rounded_bytes_are_restored_or_flagged(self):
+        table = self.table("name,slabs,bytes\na,30140817,1.23457E+11\n")
+        self.assertEqual(int(table["a"]["bytes"]), 30140817 * 4096)
+        self.assertIn("may have rounded", self.notes("name,bytes\na,1.23457E+11\n"))
+
+    def test_names_survive(self):
+        names = ["=1+1", "'quoted", "-x", "a,b", 'say "x"', "a b", "back\\x41slash", "caf\xe9"]
+        text = HEADER + "".join(map(slabinfo_line, names))
+        first = self.succeed("-z", "--csv", "--from", "-", stdin=text.encode()).stdout
+        self.assertEqual(self.table(first), self.table(text))
+        self.assertEqual(len(self.table(first)), len(names))
+
+    def test_empty_cell_is_unknown(self):
+        self.assertEqual(self.table("name,objects,bytes\na,,4096\n")["a"]["objects"], "")
+
+    def test_faults_name_their_line(self):
+        for text, saying in (
+                ("name,bytes\na,1\nb,n/a\n", ":3: bytes is 'n/a'"),
+                ("name,bytes\na,1.5\n", ":2: bytes is '1.5'"),
+                ("name,bytes\na,-4096\n", ":2: bytes is '-4096'"),
+                (f"name,bytes\na,{2**64}\n", ":2: bytes"),
+                ("name\tbytes\na\t12.000\n", ":2: .*thousands or decimals"),
+                ("name,bytes\na,4,096\n", ":2: .*3 cells"),
+                ("name,slabs,bytes\na,1\nb,1,4096\n", ":2: .*fewer"),
+                ("name,bytes\n,4096\n", ":2: .*no name"),
+                ('name,bytes\n"a,1\nb,2\n', "within quotes"),
+                ("name,bytes,bytes\na,1,2\n", "bytes twice"),
+                ("cache,slabs,bytes\na,1,2\n", "lacks the column name"),
+                ("name,bytes\n", "no whole row"),
+                (EXPORT * 2, "second table")):
+            with self.subTest(text[:40]):
+                self.refuse_text(text, saying)
+
+    def test_cut_last_row_is_partial(self):
+        self.assertIn("partial: line 3", self.notes("name,slabs,bytes\na,1,4096\nb,1"))
+
+
+if __name__ == "__main__":
+    harness.main()

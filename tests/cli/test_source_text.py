@@ -1,0 +1,245 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Tables of the kernel and of other tools, clean and as people paste them."""
+import re
+
+import harness
+from sources import (BOOT, HEADER, KINDS, PASTED, SLABINFO, SourceCase, each_line, fixture,
+                     listing, oom_report, size_of, slabinfo_line, version_1)
+
+ROWS = {row.name: row for row in BOOT.rows}
+PROC, SLABTOP, LISTING = KINDS["slabinfo"], KINDS["slabtop"], KINDS["listing"]
+
+
+def grouped(text, mark):
+    return re.sub(r"(?<![\w.:-])\d{4,}(?=K?B?\s)",
+                  lambda number: f"{int(number[0]):,}".replace(",", mark), text)
+
+
+class EveryKind(SourceCase):
+    def test_clean(self):
+        for name, kind in KINDS.items():
+            with self.subTest(name):
+                self.check(kind, kind.text)
+
+    def test_pasted(self):
+        for name, kind in KINDS.items():
+            for form, change in PASTED.items():
+                with self.subTest(kind=name, form=form):
+                    self.check(kind, change(kind.text))
+
+    def test_thousands(self):
+        for name in "slabinfo", "slabtop", "vmstat", "oom":
+            for mark in ",", ".", "'", "\xa0", "\u202f":
+                with self.subTest(kind=name, mark=mark):
+                    self.check(KINDS[name], grouped(KINDS[name].text, mark))
+
+    def test_after_grep(self):
+        for name in "slabinfo", "slabinfo 1.1", "slabtop", "vmstat", "oom":
+            with self.subTest(name):
+                kind = KINDS[name]
+                text = "".join(line for line in kind.text.splitlines(True) if "inode" in line)
+                facts = [fact for fact in kind.facts if "inode" in fact[0]]
+                self.check(kind._replace(facts=facts), text)
+                self.assertIn("partial", self.notes(text))
+
+    def test_two_tables_are_refused(self):
+        for name, kind in KINDS.items():
+            with self.subTest(name):
+                self.refuse_text(kind.text * 2, r":\d+: .*second.*keep one")
+        self.refuse_text(SLABTOP.text + SLABINFO, r"second table \(/proc/slabinfo\).*\(slabtop\)")
+        self.refuse_text(slabinfo_line("dentry") * 3, ":2: a second table")
+
+    def test_whole_tables_are_not_partial(self):
+        for name in "slabinfo", "slabinfo 1.1", "slabtop", "vmstat":
+            self.assertNotIn("warning", self.notes(KINDS[name].text), name)
+
+    def test_failed_captures(self):
+        for text in ("cat: /proc/slabinfo: Permission denied\n",
+                     "$ slabtop -o\nslabtop: Unable to create slabinfo structure: No such file\n",
+                     "ls: cannot access '/sys/kernel/slab': No such file or directory\n",
+                     "bash: slabtop: command not found\n"):
+            self.refuse_text(text, "failed capture.*" + re.escape(text.splitlines()[-1]))
+        self.refuse_text("", "empty")
+        self.refuse_text(HEADER, "header but no rows")
+        self.refuse_text("Dear all,\n", "no table.*'Dear all,'")
+        self.refuse_text(bytes(range(1, 256)), "neither text nor")
+
+    def test_rows_listing_and_totals_join(self):
+        text = BOOT.files["proc/meminfo"] + SLABINFO + listing()
+        table = self.table(text)
+        self.assertEqual({name: row["cache"] for name, row in table.items()},
+                         {name: BOOT.cache_of[name] for name in ROWS})
+        saved = self.succeed("snapshot", "-", "--from", "-", stdin=text.encode()).stdout
+        self.assertIn(f"memory-slab {BOOT.meminfo['Slab']}\n", saved)
+
+    def test_meminfo_alone_gives_totals(self):
+        text = BOOT.files["proc/meminfo"]
+        saved = self.succeed("snapshot", "-", "--from", "-", stdin=text.encode()).stdout
+        self.assertIn(f"memory-percpu {BOOT.meminfo['Percpu']}\n", saved)
+        self.assertNotIn("\nrow ", saved)
+        self.refuse_text(text * 2, "second /proc/meminfo")
+
+
+class Slabinfo(SourceCase):
+    def test_versions(self):
+        statistics = " : globalstat 5835 5835 69 0 \t\t 0 0 0 0 : cpustat 5418 416 0 0"
+        for text in (SLABINFO.replace("2.1", "2.0", 1),
+                     version_1(" :  252  126"),
+                     version_1(" : 108 310 3 0 0 : 252 126 : 20 4 0 0")
+                     .replace("1.1", "1.1 (statistics) (SMP)", 1),
+                     re.sub(r"(slabdata +\d.*)", r"\1" + statistics, SLABINFO),
+                     re.sub(r"(slabdata +\d.*)", r"\1 1", SLABINFO)):
+            with self.subTest(text[:60]):
+                self.check(PROC, text)
+                self.check(PROC, PASTED["mail wrapped at 72"](text))
+                self.check(PROC, PASTED["terminal of 80"](text))
+        self.refuse_text(SLABINFO.replace("2.1", "3.0", 1), ":1: slabinfo version 3.0")
+
+    def test_version_1_0_has_only_counts(self):
+        row = self.table("slabinfo - version: 1.0\nkmem_cache 29 42\n")["kmem_cache"]
+        self.assertEqual((row["objects"], row["total_objects"], row["bytes"]), ("29", "42", ""))
+
+    def test_header_places_an_extra_column(self):
+        text = SLABINFO.replace("<objsize>", "<reclaim> <objsize>")
+        self.check(PROC, re.sub(r"(?m)^(\S+ +\d+ +\d+)", r"\1 1", text))
+
+    def test_cut_lines(self):
+        for width in 72, 79, 80, 95, 100:
+            with self.subTest(width):
+                self.check(PROC, each_line(lambda line: line[:width])(SLABINFO))
+        self.check(PROC, each_line(lambda line: line[:79] + ">")(SLABINFO))
+
+    def test_sorted_and_numbered(self):
+        lines = SLABINFO.splitlines(True)
+        self.check(PROC, "".join(sorted(lines)))
+        self.check(PROC, "".join(f"{n:6}\t{line}" for n, line in enumerate(lines, 1)))
+        self.check(PROC, "".join(f"{n}:{line}" for n, line in enumerate(lines, 1)))
+        self.check(PROC, "".join(f"sos/proc/slabinfo:{line}" for line in lines))
+
+    def test_odd_names(self):
+        names = ["ip fib hash", "size-32(DMA)", "L2TP/IP", "a -> b", "x^2:y", "pool 7", "a: b"]
+        self.assertCountEqual(self.table(HEADER + "".join(map(slabinfo_line, names))), names)
+
+    def test_repeated_names_are_kept(self):
+        text = SLABINFO + slabinfo_line("mlx5_fs_ftes") * 2
+        names = [row["name"] for row in self.rows("-z", "--from", "-", stdin=text.encode())]
+        self.assertEqual(names.count("mlx5_fs_ftes"), 2)
+        self.assertRegex(self.notes(text), "warning.*mlx5_fs_ftes")
+
+    def test_damage_names_its_line(self):
+        lines = SLABINFO.splitlines(True)
+        for row, saying in ((slabinfo_line("a", objects="1x"), ":5: '1x'"),
+                            (slabinfo_line("a", slabs=2**64), f":5: '{2**64}'"),
+                            (slabinfo_line("a", total=-1), ":5: '-1'"),
+                            ("dentry 100 200\n", ":5: .*cut short")):
+            self.refuse_text("".join(lines[:4] + [row] + lines[4:]), saying)
+
+    def test_partial_is_said(self):
+        lines = SLABINFO.splitlines(True)
+        cut = "".join(lines[:50]) + lines[50][:33]
+        self.assertEqual(len(self.table(cut)), 48)
+        self.assertRegex(self.notes(cut), "partial: line 51")
+        self.assertRegex(self.notes("".join(lines[:50])), "partial")
+        self.assertRegex(self.notes("".join(lines[:9] + ["[...]\n"] + lines[20:])),
+                         "partial: line 10")
+
+    def test_page_size_is_inferred(self):
+        for page in 4096, 16384, 65536:
+            text = HEADER + "".join(slabinfo_line(f"c{size}", 1, page * 2 // size, size,
+                                                  page * 2 // size, 2) for size in (8, 192, 1000))
+            self.assertEqual(self.table(text)["c192"]["bytes"], str(2 * page))
+            self.assertIn(f"{page // 1024} KiB, is inferred", self.notes(text))
+        self.assertIn("ignored", self.notes(SLABINFO, "--page-size", "64K"))
+
+    def test_page_size_may_be_given(self):
+        text = "name,slabs,order\ndentry,3,1\n"
+        self.assertIn("4 KiB is assumed", self.notes(text))
+        self.assertEqual(self.table(text, "--page-size", "16K")["dentry"]["bytes"], "98304")
+
+
+class Slabtop(SourceCase):
+    def test_slot_sizes_are_exact_or_unknown(self):
+        sizes = {name: row["slab_size"] for name, row in self.table(SLABTOP.text).items()
+                 if row["slab_size"]}
+        self.assertEqual(sizes, {name: str(ROWS[name].slab_size) for name in sizes})
+        self.assertGreater(len(sizes), len(ROWS) * 3 // 4)
+
+    def test_another_language(self):
+        text = re.sub(r"(\d)\.(\d)", r"\1,\2", SLABTOP.text).replace("Caches", "Puffer")
+        text = text.replace("OBJS ACTIVE", "OBJ. AKTIV")
+        self.check(SLABTOP, text)
+        self.assertIn("20 of 189", self.notes("".join(text.splitlines(True)[:27])))
+
+    def test_rounded_units(self):
+        self.check(SLABTOP, re.sub(r"(\d{4,})K (?=\w)", lambda size: f"{int(size[1]) / 1024:.1f}Mi ",
+                                   SLABTOP.text))
+
+    def test_screen(self):
+        screen = (harness.FIXTURES / "text" / "slabtop-screen.txt").read_bytes()
+        table = self.table(screen)
+        most = sorted((row.total_objects for row in BOOT.rows), reverse=True)[:16]
+        self.assertCountEqual([int(row["total_objects"]) for row in table.values()], most)
+        for name, row in table.items():
+            self.assertEqual(int(row["bytes"]), size_of(ROWS[name]))
+        self.assertIn("16 of 189", self.notes(screen))
+
+
+class Others(SourceCase):
+    def test_vmstat_has_no_bytes(self):
+        self.assertEqual({row["bytes"] for row in self.table(fixture("vmstat-m.txt")).values()},
+                         {""})
+
+    def test_oom_report_in_a_log(self):
+        lines = oom_report().splitlines(True)
+        text = "".join([
+            "Node 0 DMA: 1*4kB (U) 0*8kB = 15908kB\n", "lowmem_reserve[]: 0 1963 1963 1963\n",
+            *lines[:20], "eth0: link up\n", *lines[20:], "Tasks state (memory values in pages):\n",
+            "[    412]     0   412     8421      913    86016        0          -250 journal\n"])
+        self.check(KINDS["oom"], PASTED["syslog"](text))
+        self.check(KINDS["oom"], PASTED["terminal of 80"](PASTED["syslog"](text)))
+        self.check(KINDS["oom"], PASTED["mail wrapped at 72"](PASTED["syslog"](text)))
+        self.assertIn("only unreclaimable", self.notes(text))
+
+    def test_listing_styles(self):
+        context = "system_u:object_r:sysfs_t:s0"
+        for details in ("1 root root 0 Feb 10  2022", "1 root root 0 2022-02-10 16:19",
+                        "1 root root 0 2022-02-10 16:19:01.123456789 +0100", "1 0 0 0 10. Feb 16:19",
+                        "1 root root 0  2月 10 16:19", "1 root 0 1644509941",
+                        f"2 root root {context} 0 Feb 10 16:19", f"root root {context}      "):
+            with self.subTest(details):
+                self.check(LISTING, listing(details, "."))
+
+    def test_listing_decorations(self):
+        dots = "drwxr-xr-x 9 root root 0 Feb 10 16:19 .\ndrwxr-xr-x 9 root root 0 Feb 10 16:19 ..\n"
+        below = "\n/sys/kernel/slab/dentry:\ndrwxr-xr-x 2 root root 0 Feb 10 16:19 cgroup\n"
+        for text in (dots + listing() + below,
+                     re.sub(r"(?m)(:\S+)$", r"\1/", listing()),
+                     listing().replace("16:19 ", "16:19 /sys/kernel/slab/"),
+                     listing().replace("-> ", "-> ../slab/"),
+                     PASTED["ts"](listing())):
+            with self.subTest(text[:90]):
+                self.check(LISTING, text)
+                self.assertEqual(len(self.table(text)), len(BOOT.attrs))
+
+    def test_listing_with_odd_names(self):
+        text = ("lrwxrwxrwx 1 root root 0 Feb 10 16:19 'a b' -> :0000064\n"
+                "lrwxrwxrwx 1 root root 0 Feb 10 16:19 c->d -> :0000064\n")
+        rows = self.rows("-a", "--from", "-", stdin=text.encode())
+        self.assertEqual([row["name"] for row in rows], ["a b", "c->d"])
+
+    def test_listing_of_another_folder(self):
+        self.refuse_text("drwxr-xr-x 2 root root 4096 Feb 10 16:19 Documents\n", "no table")
+
+    def test_table_of_the_kernels_program(self):
+        table = self.table(
+            "Name                   Objects Objsize           Space Slabs/Part/Cpu  O/S O %Fr %Ef"
+            " Flg\n"
+            ":0000024                 14155      24          356.3K        80/3/7  170 0   3  95 *\n"
+            "inode_cache              18444     608           12.5M      1536/0/1   12 1   0  89 a\n")
+        self.assertEqual([(row["objects"], row["object_size"], row["slabs"], int(row["bytes"]))
+                          for row in table.values()],
+                         [("14155", "24", "87", 87 * 4096), ("18444", "608", "1537", 1537 * 8192)])
+
+
+if __name__ == "__main__":
+    harness.main()
