@@ -3,6 +3,7 @@
 #include "cli/top_batch.h"
 
 #include "top/clock.h"
+#include "top/plain.h"
 #include "top/summary.h"
 
 struct batches {
@@ -26,13 +27,13 @@ static void write_summary(const struct batches *batches)
 	strbuf_free(&text);
 }
 
-/* People need no columns of dashes for changes that cannot be known. */
-static void drop_changes(struct view *view)
+/* People need no columns of dashes for what cannot be known. */
+static void drop_unknown(struct view *view, struct rows_content content)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < view->count; i++)
-		if (!entry_column_is_change(entry_column_index(view->columns[i])))
+		if (rows_can_show(content, entry_column_index(view->columns[i])))
 			view->columns[kept++] = view->columns[i];
 	view->count = kept;
 }
@@ -68,8 +69,10 @@ static void write_batch(struct batches *batches, bool only_one)
 	struct view view = batches->output->view;
 
 	if (format == FORMAT_TEXT && !view.chosen) {
-		if (only_one && monitor->samples == 1)
-			drop_changes(&view);
+		drop_unknown(&view, (struct rows_content){
+					    .counts = !summary_shortfall(monitor),
+					    .changes = !only_one || monitor->samples > 1,
+					    .aliases = monitor->traits & SNAPSHOT_HAS_LINKS });
 		add_sort_column(&view, batches->listing.sort.column);
 	}
 	if (format == FORMAT_TEXT && !view.no_headings)
@@ -77,6 +80,7 @@ static void write_batch(struct batches *batches, bool only_one)
 	/* All batches make one CSV table. */
 	view.no_headings |= format == FORMAT_CSV && batches->written;
 	listing_fill(&batches->listing, monitor->entries, monitor->count);
+	batches->listing.table.write_text = plain_write;
 	format_write(format, &batches->listing.table, &view, stdout);
 	batches->matched |= batches->listing.line_count > 0;
 	batches->written++;

@@ -130,6 +130,17 @@ const struct column *entry_column_for_letter(int letter)
 	return NULL;
 }
 
+size_t entry_column_width(enum top_column which)
+{
+	static const size_t by_type[] = {
+		[COLUMN_TEXT] = 1,  [COLUMN_NUMBER] = 5,  [COLUMN_BYTES] = 8,
+		[COLUMN_DELTA] = 9, [COLUMN_PERCENT] = 4, [COLUMN_BOOL] = 3,
+	};
+	const struct column *column = entry_column(which);
+
+	return MAX(by_type[column->type], strlen(column->name));
+}
+
 bool entry_column_is_change(enum top_column which)
 {
 	return which == TOP_GROWTH || which == TOP_RATE || which == TOP_HISTORY;

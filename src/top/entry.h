@@ -56,6 +56,8 @@ enum top_column entry_column_index(const struct column *column);
 char entry_column_letter(enum top_column which);
 /* The column that a sort key of slabtop's, or one of ours, stands for; NULL if none does. */
 const struct column *entry_column_for_letter(int letter);
+/* Enough for the heading, for any size with its unit, and for a modest count. */
+size_t entry_column_width(enum top_column which);
 /* Whether the column needs two samples. */
 bool entry_column_is_change(enum top_column which);
 

@@ -66,15 +66,9 @@ static const char *cell_text(struct rows_layout *layout, const struct entry *ent
 
 static size_t usual_width(enum top_column which, size_t screen_width)
 {
-	static const size_t by_type[] = {
-		[COLUMN_TEXT] = 1,  [COLUMN_NUMBER] = 5,  [COLUMN_BYTES] = 8,
-		[COLUMN_DELTA] = 9, [COLUMN_PERCENT] = 4, [COLUMN_BOOL] = 3,
-	};
-	const struct column *column = entry_column(which);
-
 	if (which == TOP_HISTORY)
 		return MIN(MAX(screen_width / 9, 8), HISTORY_LENGTH / 2);
-	return MAX(by_type[column->type], strlen(column->name));
+	return entry_column_width(which);
 }
 
 struct fitting {
@@ -166,12 +160,7 @@ void rows_fit(struct rows_layout *layout, const struct listing *listing,
 static void add_aligned(struct strbuf *out, const struct rows_layout *layout, enum top_column which,
 			const char *text)
 {
-	size_t padding = layout->widths[which] - MIN(text_width(text), layout->widths[which]);
-	bool left = entry_column(which)->type == COLUMN_TEXT;
-
-	styled_repeat(out, " ", left ? 0 : padding);
-	strbuf_puts(out, text);
-	styled_repeat(out, " ", left ? padding : 0);
+	styled_align(out, text, layout->widths[which], entry_column(which)->type == COLUMN_TEXT);
 }
 
 void rows_draw_headings(struct strbuf *out, const struct rows_layout *layout, struct sort_key sort)
