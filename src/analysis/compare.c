@@ -249,10 +249,11 @@ int comparison_make(struct comparison *comparison, const struct side sides[SIDE_
 			  "%s has no /proc/meminfo, so the total is the sum of the caches",
 			  gaps.slab->label);
 	if (gaps.sizes) {
-		notes_add(&comparison->notes, NOTE_INFO,
+		bool denied = gaps.sizes->traits & SNAPSHOT_DENIED;
+
+		notes_add(&comparison->notes, denied ? NOTE_WARNING : NOTE_INFO,
 			  "%s has no sizes of caches%s, so only totals are compared",
-			  gaps.sizes->label,
-			  gaps.sizes->traits & SNAPSHOT_DENIED ? " without root" : "");
+			  gaps.sizes->label, denied ? " without root" : "");
 		return 0;
 	}
 	measure_groups(comparison);

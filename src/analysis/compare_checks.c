@@ -57,18 +57,9 @@ static void check_pair(const struct snapshot *a, const struct snapshot *b, struc
 
 void check_machines(const struct side sides[SIDE_COUNT], struct notes *notes)
 {
-	for (int s = 0; s < SIDE_COUNT; s++) {
-		for (size_t i = 0; i < sides[s].source_count; i++) {
-			const struct snapshot *source = sides[s].sources[i];
-
-			check_pair(sides[BEFORE].sources[0], source, notes);
-			if (source->traits & SNAPSHOT_PARTIAL)
-				notes_add(
-					notes, NOTE_WARNING,
-					"%s lists only some caches; the others cannot be compared",
-					source->label);
-		}
-	}
+	for (int s = 0; s < SIDE_COUNT; s++)
+		for (size_t i = 0; i < sides[s].source_count; i++)
+			check_pair(sides[BEFORE].sources[0], sides[s].sources[i], notes);
 }
 
 /* Appends the slab parameters of a known command line. */
@@ -84,7 +75,7 @@ static void list_parameters(struct strbuf *out, const char *cmdline, bool with_m
 	strbuf_free(&words);
 }
 
-/* If they differ, and @notes is not NULL, warns after the words of @problem. */
+/* Whether they differ. If so, adds a warning that starts with @problem. */
 static bool check_parameters(const struct snapshot *a, const struct snapshot *b, bool with_merging,
 			     const char *problem, struct notes *notes)
 {
@@ -125,6 +116,11 @@ static void check_side(const struct side *side, struct strmap *labels, struct no
 	for (size_t i = 0; i < side->observation_count; i++)
 		check_parameters(side->observations[0].snapshot, side->observations[i].snapshot,
 				 true, mixed, notes);
+	if (side->series)
+		notes_add(
+			notes, NOTE_WARNING,
+			"%s has no runs, so its last sample is used; that includes the dentries which recording its aliases made",
+			side->series);
 	if (side->mixed_commands)
 		notes_add(notes, NOTE_WARNING, "the %s side mixes runs of different commands",
 			  side->title);
@@ -151,31 +147,30 @@ void check_experiment(const struct side sides[SIDE_COUNT], struct notes *notes)
 			  before->command, after->command);
 }
 
-/* The first source of @side that is known to be in @state, or NULL. */
-static const struct snapshot *find_state(const struct side *side, enum merge_state state)
+/* The label of the first source of @side that is known to be in @state, or NULL. */
+static const char *find_state(const struct side *side, enum merge_state state)
 {
 	for (size_t i = 0; i < side->source_count; i++)
 		if (source_merge_state(side->sources[i], NULL) == state)
-			return side->sources[i];
+			return side->sources[i]->label;
 	return NULL;
 }
 
 void check_merging(const struct side sides[SIDE_COUNT], struct notes *notes)
 {
-	const struct snapshot *unmerged = find_state(&sides[BEFORE], MERGE_STATE_OFF);
-	const struct snapshot *merged = find_state(&sides[AFTER], MERGE_STATE_ON);
+	const char *unmerged = find_state(&sides[BEFORE], MERGE_STATE_OFF);
+	const char *merged = find_state(&sides[AFTER], MERGE_STATE_ON);
 
 	if (unmerged && merged)
 		notes_add(
 			notes, NOTE_WARNING,
 			"the sides look swapped: %s, given as merged, merges nothing, and %s, given as unmerged, merges",
-			unmerged->label, merged->label);
+			unmerged, merged);
 	else if (unmerged)
 		notes_add(notes, NOTE_WARNING, "%s is given as merged, but merges nothing",
-			  unmerged->label);
+			  unmerged);
 	else if (merged)
-		notes_add(notes, NOTE_WARNING, "%s is given as unmerged, but merges",
-			  merged->label);
+		notes_add(notes, NOTE_WARNING, "%s is given as unmerged, but merges", merged);
 	check_parameters(sides[BEFORE].sources[0], sides[AFTER].sources[0], false,
 			 "more than merging sets the sides apart", notes);
 }

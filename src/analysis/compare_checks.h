@@ -5,7 +5,7 @@
 
 #include "analysis/side.h"
 
-/* Sources of different kernels or machines, and those that lack some caches. */
+/* Sources of different kernels or machines. */
 void check_machines(const struct side sides[SIDE_COUNT], struct notes *notes);
 /* A source given twice, a side that mixes settings, and runs of different commands. */
 void check_experiment(const struct side sides[SIDE_COUNT], struct notes *notes);

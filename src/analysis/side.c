@@ -82,6 +82,10 @@ static void finish_run(struct side *side, const struct sample *sample, struct nu
 
 void side_add_sample(struct side *side, const struct sample *sample, struct snapshot *snapshot)
 {
+	if (sample->role == SAMPLE_PLAIN) {
+		side->plain_samples++;
+		return;
+	}
 	if (sample->role == SAMPLE_BEFORE) {
 		fail_run(side, NULL);
 		boot_for(side, sample, &side->first_of_boot);
@@ -102,7 +106,9 @@ void side_add_source(struct side *side, struct snapshot *snapshot)
 	if (!side->runs_begun)
 		add_observation(side, (struct observation){ .snapshot = snapshot,
 							    .boot = side->boot_count++ });
-	side->runs_begun = 0;
+	if (!side->runs_begun && side->plain_samples > 1)
+		side->series = snapshot->label;
+	side->runs_begun = side->plain_samples = 0;
 	side->sources = xgrow(side->sources, side->source_count, &side->source_capacity,
 			      sizeof(struct snapshot *));
 	side->sources[side->source_count++] = snapshot;

@@ -32,18 +32,20 @@ struct side {
 	size_t boot_count, run_count;
 	const char *command; /* of the first run */
 	bool mixed_commands;
+	const char *series; /* the label of a source that was recorded by the clock, if any */
 
 	/* The source that is being added. */
 	struct snapshot *before_run; /* of a run that has begun */
 	bool first_of_boot;
-	size_t runs_begun;
+	size_t runs_begun, plain_samples;
 
 	size_t source_capacity, observation_capacity, failure_capacity;
 	struct strmap boots;
 	struct arena arena;
 };
 
-/* Takes over a recording's SAMPLE_BEFORE or SAMPLE_PEAK. Call it for each, in order. */
+/* Takes over a sample of a recording; @snapshot is NULL for a plain one. Call it for each, in
+ * order. */
 void side_add_sample(struct side *side, const struct sample *sample, struct snapshot *snapshot);
 /* Takes over a source, after its samples. It counts as a boot unless it had runs. */
 void side_add_source(struct side *side, struct snapshot *snapshot);

@@ -2,9 +2,10 @@
 /* slabtool diff: what grew between two sources, or over a recording. */
 #include "analysis/compare_checks.h"
 #include "analysis/predict.h"
+#include "cli/input.h"
 #include "cli/output.h"
-#include "cli/series.h"
 #include "report/diff.h"
+#include "source/recording.h"
 
 struct settings {
 	bool all;
@@ -47,10 +48,12 @@ static int load(const struct settings *settings, const char *path, uint64_t attr
 		const struct recording_visitor *visitor, struct side *side, struct error *err)
 {
 	const struct input_options input = { path, settings->input.page_size };
-	const struct source_request request = { .parts = SOURCE_BASICS, .attrs = attrs };
+	const struct source_request request = { .parts = SOURCE_BASICS,
+						.attrs = attrs,
+						.visitor = visitor };
 	struct snapshot *source;
 
-	if (series_load(&input, request, visitor, &source, err))
+	if (input_load(&input, request, &source, err))
 		return -1;
 	side_add_source(side, source);
 	return 0;

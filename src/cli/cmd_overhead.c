@@ -4,10 +4,11 @@
 
 #include "analysis/compare_checks.h"
 #include "analysis/source_config.h"
+#include "cli/input.h"
 #include "cli/output.h"
-#include "cli/series.h"
 #include "cli/target.h"
 #include "report/overhead.h"
+#include "source/recording.h"
 
 struct settings {
 	struct option_list merging[SIDE_COUNT], neutral[SIDE_COUNT];
@@ -73,8 +74,8 @@ static void add_sample(const struct recording *recording, void *side)
 {
 	const struct sample *sample = recording_sample(recording);
 
-	if (sample->role != SAMPLE_PLAIN)
-		side_add_sample(side, sample, recording_snapshot(recording, false));
+	side_add_sample(side, sample,
+			sample->role == SAMPLE_PLAIN ? NULL : recording_snapshot(recording, false));
 }
 
 static int load_side(struct side *side, const struct option_list *paths, uint64_t first_attrs,
@@ -84,11 +85,12 @@ static int load_side(struct side *side, const struct option_list *paths, uint64_
 
 	for (size_t i = 0; i < paths->count; i++) {
 		struct source_request request = { .parts = SOURCE_BASICS,
-						  .attrs = i ? 0 : first_attrs };
+						  .attrs = i ? 0 : first_attrs,
+						  .visitor = &visitor };
 		struct snapshot *source;
 
 		input.from = paths->items[i];
-		if (series_load(&input, request, &visitor, &source, err))
+		if (input_load(&input, request, &source, err))
 			return -1;
 		side_add_source(side, source);
 	}

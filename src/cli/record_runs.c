@@ -3,7 +3,6 @@
 #include "cli/record_runs.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -12,6 +11,9 @@
 
 #include "stats/summary.h"
 #include "util/text.h"
+
+/* What is kept of a command; escaped, it must fit a line of the recording. */
+#define COMMAND_BYTES_MAX 4096
 
 struct child {
 	pid_t pid; /* 0 once it has ended */
@@ -203,9 +205,11 @@ int record_runs(struct recorder *recorder, const struct run_plan *plan, struct e
 	struct summary times = { 0 };
 	int rc = 0;
 
-	for (char *const *word = plan->command; *word; word++)
-		strbuf_join(&command, " ", *word);
-	recorder->command = strbuf_text(&command);
+	strbuf_puts(&command, plan->command[0]);
+	for (size_t i = 1; plan->command[i]; i++)
+		strbuf_printf(&command, " %s", plan->command[i]);
+	command.data[MIN(command.length, COMMAND_BYTES_MAX)] = '\0';
+	recorder->command = command.data;
 	for (uint64_t done = 0; !rc && done < plan->runs && !recorder->stop_signal; done++)
 		rc = run_once(recorder, plan, done + 1, &times, err);
 	/* Aliases are read only now, when their dentries can no longer add to a measurement. */

@@ -222,6 +222,8 @@ void diff_table(struct table *table, const struct diff_report *report)
 		add_trends(table, report, &latest);
 	else
 		add_groups(table, report, &latest);
+	if (!table->row_count)
+		add_row(table, diff_total(report), NULL, 0, &latest);
 	strmap_free(&latest);
 	table_sort(table, (struct sort_key){ column_find(&diff_spec, "delta_bytes"), true });
 	isolate_largest(table, report->latest);

@@ -15,7 +15,7 @@ struct diff_row {
 	bool parameter_unhashes;
 };
 
-/* The whole of Slab, or of the caches, as a row that is not in the table. */
+/* The whole of Slab, or of the caches, as a row. The table has it only if it has no other. */
 struct diff_row diff_total(const struct diff_report *report);
 /* From the first sample to the last; NaN if unknown. */
 double diff_seconds(const struct diff_report *report);

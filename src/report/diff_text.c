@@ -108,8 +108,8 @@ void diff_write_text(const struct table *table, const struct view *view, FILE *o
 	write_headline(&sheet, report);
 	if (count)
 		write_rows(table, shown, count, view, out);
-	else if (table->row_count)
-		sheet_say(&sheet, "No cache changed in size.");
+	else
+		sheet_say(&sheet, "No row changed.");
 	if (changes > count)
 		sheet_say(&sheet, "%zu more changed; --all lists every row.", changes - count);
 	for (size_t i = 0; i < count; i++) {

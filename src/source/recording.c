@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "source/bounds.h"
 #include "source/recording_format.h"
 #include "source/recording_state.h"
 #include "util/strbuf.h"
@@ -17,10 +18,9 @@
 
 struct recording {
 	FILE *stream;
-	bool owns_stream;
 	char *label;
-	char *line;
-	size_t line_capacity, line_number;
+	char line[LIMIT_LINE_BYTES + 2];
+	size_t line_number;
 	/* Lines wait here until a "sample" line shows that their writer finished them. */
 	struct strbuf pending;
 	size_t pending_from; /* the number of the first */
@@ -61,28 +61,13 @@ struct recording *recording_open_stream(FILE *stream, const char *label)
 	return recording;
 }
 
-int recording_open(const char *path, struct recording **recording, struct error *err)
-{
-	bool is_stdin = strcmp(path, "-") == 0;
-	FILE *stream = is_stdin ? stdin : fopen(path, "re");
-
-	if (!stream)
-		return error_errno(err, errno, "cannot open %s", path);
-	*recording = recording_open_stream(stream, is_stdin ? "standard input" : path);
-	(*recording)->owns_stream = !is_stdin;
-	return 0;
-}
-
 void recording_close(struct recording *recording)
 {
 	if (!recording)
 		return;
-	if (recording->owns_stream)
-		fclose(recording->stream);
 	recording_state_free(&recording->state);
 	strbuf_free(&recording->pending);
 	notes_free(&recording->notes);
-	free(recording->line);
 	free(recording->label);
 	free(recording);
 }
@@ -192,19 +177,39 @@ static int reach_end(struct recording *recording, struct error *err)
 	return 0;
 }
 
+/* With its newline. Returns its length, which is past the limit if it had to be cut. */
+static size_t read_line(struct recording *recording)
+{
+	size_t length = 0;
+	int byte = 0;
+
+	while (byte != '\n' && length <= LIMIT_LINE_BYTES &&
+	       (byte = getc_unlocked(recording->stream)) != EOF)
+		recording->line[length++] = (char)byte;
+	recording->line[length] = '\0';
+	return length;
+}
+
+static int refuse_line(const struct recording *recording, const char *problem, struct error *err)
+{
+	return error_set(err, ERROR_INPUT, "%s:%zu: %s", recording->label, recording->line_number,
+			 problem);
+}
+
 int recording_next(struct recording *recording, struct error *err)
 {
-	ssize_t got;
+	size_t length;
 
-	while ((got = getline(&recording->line, &recording->line_capacity, recording->stream)) >
-	       0) {
-		size_t length = (size_t)got;
+	while ((length = read_line(recording))) {
 		bool whole = recording->line[length - 1] == '\n';
 		const char *header = whole ? last_header(recording->line, length) : NULL;
 
 		if (!recording->line_number++ && !recording_sniff(recording->line, length))
-			return error_set(err, ERROR_INPUT, "%s:1: this is not a recording",
-					 recording->label);
+			return refuse_line(recording, "this is not a recording", err);
+		if (length > LIMIT_LINE_BYTES)
+			return refuse_line(recording, "the line is too long", err);
+		if (recording->pending.length > LIMIT_FILE_BYTES)
+			return refuse_line(recording, "the sample is too large", err);
 		if (header) {
 			if (take_header(recording, header, err))
 				return -1;

@@ -16,8 +16,6 @@ bool recording_sniff(const char *start, size_t length);
 /* Whether @path, which may be NULL, is a regular file that holds one. Pipes are left unread. */
 bool recording_is_file(const char *path);
 
-/* "-" is standard input. */
-int recording_open(const char *path, struct recording **recording, struct error *err);
 /* Borrows @stream, which may come from fmemopen(). */
 struct recording *recording_open_stream(FILE *stream, const char *label);
 void recording_close(struct recording *recording);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/builder.h"
+#include "source/bounds.h"
 #include "source/recording_format.h"
 #include "util/text.h"
 #include "util/xalloc.h"
@@ -50,6 +51,8 @@ static const char *keep_field(struct parser *parser)
 static int take_name(struct parser *parser, const char **name)
 {
 	*name = keep_field(parser);
+	if (strlen(*name) > LIMIT_NAME_BYTES)
+		return refuse(parser, "too long a name:", *name);
 	return **name ? 0 : refuse(parser, "expected a name, not", "");
 }
 
@@ -296,6 +299,9 @@ int recording_state_apply(struct recording_state *state, struct recording_line *
 			continue;
 		if (line_kinds[i].parse(&parser))
 			return -1;
+		if (MAX(state->row_count, MAX(state->dir_count, state->link_count)) > LIMIT_CACHES)
+			return refuse(&parser, "over the limit on lines of the kind",
+				      parser.keyword);
 		return parser.rest ? refuse(&parser, "unexpected", parser.rest) : 0;
 	}
 	return error_set(err, ERROR_INPUT, "%s:%zu: no line of a recording starts with '%.60s'",

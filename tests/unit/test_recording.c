@@ -77,12 +77,12 @@ static void check_sample(const struct recording *recording)
 /* Returns how many samples there are; *@boot is that of the last. */
 static size_t check_file(size_t *boot)
 {
-	struct recording *recording = NULL;
+	FILE *file = fopen(path, "r");
+	struct recording *recording = recording_open_stream(file, path);
 	struct error err;
 	size_t count = 0;
 	int rc;
 
-	assert_int_equal(recording_open(path, &recording, &err), 0);
 	for (; (rc = recording_next(recording, &err)) > 0; count++)
 		check_sample(recording);
 	assert_int_equal(rc, count ? 0 : -1);
@@ -90,6 +90,7 @@ static size_t check_file(size_t *boot)
 		check_sample(recording);
 	*boot = recording_sample(recording)->boot;
 	recording_close(recording);
+	fclose(file);
 	return count;
 }
 
@@ -161,6 +162,27 @@ TEST(faults_name_their_line)
 	}
 }
 
+TEST(names_and_lines_are_bounded)
+{
+	static const struct {
+		int name_length;
+		const char *problem;
+	} cases[] = { { 256, "too long a name" }, { 70000, "f:2: the line is too long" } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		FILE *stream = fopen(path, "w+");
+		struct snapshot *snap;
+		struct error err;
+
+		fprintf(stream, "slabtool-recording 1\ncache %0*d\nsample 1 plain\n",
+			cases[i].name_length, 0);
+		rewind(stream);
+		assert_int_equal(recording_load_last(stream, "f", &snap, &err), -1);
+		assert_non_null(strstr(err.message, cases[i].problem));
+		fclose(stream);
+	}
+}
+
 static int make_file(void **state __attribute__((unused)))
 {
 	return close(mkstemp(path));
@@ -177,6 +199,7 @@ int main(void)
 		cmocka_unit_test(a_cut_at_any_byte_loses_only_the_unfinished_sample),
 		cmocka_unit_test(boots_are_counted_by_their_ids),
 		cmocka_unit_test(faults_name_their_line),
+		cmocka_unit_test(names_and_lines_are_bounded),
 	};
 
 	return cmocka_run_group_tests(tests, make_file, remove_file);

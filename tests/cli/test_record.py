@@ -1,0 +1,146 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""slabtool record, on folders that stand in for the live host."""
+import resource
+import signal
+import subprocess
+import time
+
+import harness
+from captures import capture
+from harness import FIXTURES, SLABTOOL, run
+from machines import PAGE, machine, meminfo
+
+
+def lines(path, keyword):
+    """The fields of the whole lines that start with a keyword."""
+    text = path.read_text() if path.exists() else ""
+    return [line.split(" ")[1:] for line in text.split("\n")[:-1] if line.startswith(keyword + " ")]
+
+
+class Record(harness.TestCase):
+    def setUp(self):
+        self.host = machine(self.scratch())
+        self.file = self.scratch() / "test.rec"
+        self.record = ("record", "--from", self.host, "--interval", 0.01, self.file)
+
+    def start(self, *words, samples):
+        process = subprocess.Popen([SLABTOOL, *map(str, words)], stdin=subprocess.DEVNULL,
+                                   stderr=subprocess.DEVNULL)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        while len(lines(self.file, "sample")) < samples:
+            self.assertIsNone(process.poll())
+            time.sleep(0.01)
+        return process
+
+    def assert_opens(self, samples):
+        self.assertIn(f"last of {samples} samples", self.succeed("--from", self.file).stderr)
+
+    def assert_holds(self, path, boot):
+        rows = self.rows("-z", "--from", path)
+        self.assertCountEqual([(row["name"], int(row["bytes"])) for row in rows],
+                              [(row.name, row.slabs * row.pages * PAGE) for row in boot.rows])
+        self.assertEqual({row["name"]: row["cache"] for row in self.rows("-a1", "--from", path)},
+                         boot.links)
+
+    def test_a_real_boot_reads_back(self):
+        boot = capture("6.12-4cpu-boot-merge-1")
+        self.succeed("record", "--from", boot.path, "--count", 2, "--interval", 0.01, self.file)
+        self.assert_holds(self.file, boot)
+
+    def test_format_1_stays_readable(self):
+        self.assert_holds(FIXTURES / "formats/recording-1.rec", capture("6.1-1cpu-boot-merge"))
+
+    def test_counts_that_stay_are_written_once(self):
+        self.succeed(*self.record, "--count", 5)
+        self.assertEqual(len(lines(self.file, "sample")), 5)
+        self.assertEqual(lines(self.file, "count"), [["0", "640", "640", "10", "10"]])
+
+    def test_only_slab_parameters_are_kept(self):
+        machine(self.host, cmdline="root=UUID=1234 slab_nomerge key=secret")
+        self.succeed(*self.record, "--count", 1)
+        self.assertEqual(lines(self.file, "cmdline"), [["slab_nomerge"]])
+
+    def test_meminfo_alone_is_recorded(self):
+        (self.host / "proc/slabinfo").unlink()
+        self.succeed(*self.record, "--count", 2)
+        done = self.succeed("diff", self.file)
+        self.assertIn("Slab stayed at 1000 KiB", done.stdout)
+        self.assertIn("no sizes of caches", done.stderr)
+
+    def test_signals_end_it_with_a_last_sample(self):
+        for number in signal.SIGINT, signal.SIGTERM:
+            self.file.write_text("")
+            process = self.start("record", "--from", self.host, "-i", 1000, self.file, samples=1)
+            process.send_signal(number)
+            self.assertEqual(process.wait(), 0)
+            self.assert_opens(2)
+
+    def test_samples_outlive_sigkill(self):
+        process = self.start(*self.record, samples=3)
+        self.refuse(*self.record, saying="another process is recording")
+        process.kill()
+        process.wait()
+        self.assert_opens(len(lines(self.file, "sample")))
+
+    def test_samples_outlive_a_full_disk_and_more_can_follow(self):
+        self.refuse(*self.record, saying=r"cannot write to .* after \d+ samples: File too large",
+                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (777, 777)))
+        finished = len(lines(self.file, "sample"))
+        self.assert_opens(finished)
+        self.succeed(*self.record, "--count", 2)
+        self.assert_opens(finished + 2)
+
+    def test_other_files_are_left_alone(self):
+        for text in "precious\n", "slabtool-recording 2\n":
+            self.file.write_text(text)
+            self.refuse(*self.record, saying="not appending")
+            self.assertEqual(self.file.read_text(), text)
+
+    def test_runs_have_their_own_before_and_peak(self):
+        path = self.host / "proc/meminfo"
+        script = f"echo '{meminfo(3000)}' >{path}.new && mv {path}.new {path}"
+        done = self.succeed(*self.record, "--runs", 2, "--prepare", script.replace("3000", "2000"),
+                            "--", "sh", "-c", script)
+        self.assertEqual([fields[1] for fields in lines(self.file, "sample")],
+                         ["before", "peak", "before", "peak", "plain"])
+        self.assertEqual([int(fields[1]) // 1024 for fields in lines(self.file, "memory")],
+                         [2000, 3000, 2000, 3000, 3000])
+        self.assertIn("run 2 of 2", done.stderr)
+
+    def test_a_failed_run_is_recorded_and_the_next_begins(self):
+        self.refuse(*self.record, "--runs", 2, "--", "sh", "-c",
+                    f"mkdir {self.host}/once || exit 0; exit 7",
+                    status=1, saying="run 1 of 2 failed: exit status 7")
+        self.assertEqual([fields[:2] for fields in lines(self.file, "run")],
+                         [["7", "0"], ["0", "0"]])
+
+    def test_a_signal_reaches_the_command_and_ends_the_runs(self):
+        process = self.start(*self.record, "--runs", 3, "--", "sleep", 1000, samples=1)
+        process.terminate()
+        self.assertEqual(process.wait(), 1)
+        self.assertEqual([fields[:2] for fields in lines(self.file, "run")], [["0", "15"]])
+
+    def test_the_command_cannot_write_into_a_recording_on_standard_output(self):
+        done = run("record", "--from", self.host, "-", "--", "printf", "%s%s\\n", "noi", "se")
+        self.assertNotIn("noise", done.stdout)
+        self.assertIn("noise", done.stderr)
+
+    def test_a_huge_command_leaves_a_readable_recording(self):
+        self.succeed(*self.record, "--", "true", " " * 100000)
+        self.assert_opens(3)
+
+    def test_usage(self):
+        self.refuse("record", saying="name the file")
+        self.refuse(*self.record, "make", saying="then --")
+        self.refuse(*self.record, "--runs", 2, saying="needs a command")
+        self.refuse(*self.record, "--count", 2, "--", "true", saying="use --runs")
+        self.refuse("record", "--from", "-", self.file, saying="standard input")
+        self.assertFalse(self.file.exists())
+        self.refuse(*self.record, "--", "/no/such/command", saying="cannot run /no/such/command")
+        self.refuse(*self.record, "--prepare", "false", "--", "true", saying="--prepare failed")
+        self.assertEqual(lines(self.file, "sample"), [])
+
+
+if __name__ == "__main__":
+    harness.main()
