@@ -197,13 +197,17 @@ static void price_group(struct coster *coster, size_t index, struct usage *usage
 					 : coster->prediction->source->cache_count + index];
 	double variance = draw_usage(coster, group, usage), bytes[CAUSE_COUNT];
 	double slot = layout_slot_bytes(config, &group->layout),
-	       store = slot * layout_store(config, &group->layout), sum;
+	       store = slot * layout_store(config, &group->layout);
+	double sum, slabs, objects;
 
 	usage_footprint(usage, &group->layout, config, bytes);
 	sum = bytes[CAUSE_PADDING] + bytes[CAUSE_PER_CPU] + bytes[CAUSE_PARTIAL];
+	slabs = round(sum / slot / group->layout.objs_per_slab);
+	objects = fmin(usage->live + bytes[CAUSE_PER_CPU] / slot,
+		       slabs * group->layout.objs_per_slab);
 	coster->cost->caches[index] =
-		(struct cost_cache){ group, usage->live + bytes[CAUSE_PER_CPU] / slot,
-				     sum / slot / group->layout.objs_per_slab, sum };
+		(struct cost_cache){ group, objects, slabs,
+				     slabs * group->layout.objs_per_slab * slot };
 	bookkeeping_add(&coster->book_after, &group->layout,
 			group->name[0] == ':' ? group->member_count : 0, bytes);
 	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)

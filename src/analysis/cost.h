@@ -26,7 +26,7 @@ struct cost_group {
 	struct estimate overhead;
 };
 
-/* A cache of the target, as it would stand. */
+/* A cache of the target, as it would stand, in whole slabs. */
 struct cost_cache {
 	const struct group *group;
 	double objects, slabs, bytes;

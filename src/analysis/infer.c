@@ -9,7 +9,7 @@
 #include "util/text.h"
 
 /* Real kernels have a few hundred caches; more evidence than this would only cost time. */
-#define EVIDENCE_MAX 2000
+#define EVIDENCE_MAX 600
 #define CPUS_MAX 8192
 
 /* The oldest caches come last, and say most about the kernel itself. */

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Help, manual and completion name the same options, and every command keeps the same manners."""
+import re
+import subprocess
+
+import harness
+from captures import path_of
+
+COMMANDS = ["why", "overhead", "predict", "snapshot", "record", "diff", "top", "bench", "simulate"]
+EVERY_FORM = [[], *([command] for command in COMMANDS)]
+SOURCE = path_of("6.12-4cpu-boot-merge-1")
+
+
+def page_of(form):
+    text = (harness.ROOT / "man" / ("-".join(["slabtool", *form]) + ".1")).read_text()
+    return re.sub(r"\\f[BIRP]|\\[%&:]", "", text).replace("\\-", "-")
+
+
+def complete(*words):
+    script = ('. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _slabtool "$1"; '
+              'printf "%s\\n" "${COMPREPLY[@]}"')
+    return subprocess.run(["bash", "-c", script, harness.ROOT / "src/cli/completion/slabtool",
+                           harness.SLABTOOL, *words],
+                          capture_output=True, text=True, check=True).stdout.split()
+
+
+class Options(harness.TestCase):
+    def options(self, form):
+        return set(re.findall(r"^ (?:-.,|   ) (--[\w-]+)", self.succeed(*form, "-h").stdout, re.M))
+
+    def test_help_fits_and_lists_the_commands(self):
+        for form in EVERY_FORM:
+            text = self.succeed(*form, "--help").stdout
+            self.assertLessEqual(max(map(len, text.splitlines())), 80, form)
+            self.assertTrue(text.endswith("-".join(["slabtool", *form]) + "(1).\n"))
+        self.assertEqual(re.findall(r"^ ([a-z]+)  +[A-Z]", self.succeed("-h").stdout, re.M),
+                         COMMANDS)
+
+    def test_the_manual_names_every_option(self):
+        for form in EVERY_FORM:
+            self.assertEqual(
+                self.options(form) - set(re.findall(r"--[\w-]+", page_of(form))), set(), form)
+
+    def test_every_option_that_the_manual_describes_exists(self):
+        for form in EVERY_FORM:
+            terms = re.findall(r"^\.T[PQ].*\n\.[BIR]+ (.*)", page_of(form), re.M)
+            described = {option for term in terms if term.lstrip('"').startswith("-")
+                         for option in re.findall(r"--[\w-]+", term)}
+            self.assertTrue(described or form == ["snapshot"], form)
+            for option in described - self.options(form):
+                # Another spelling, which help leaves out.
+                self.assertNotIn("unknown", harness.run(*form, option, "x", "-h").stderr, form)
+
+    def test_completion_offers_every_option(self):
+        for form in EVERY_FORM:
+            self.assertEqual(set(complete(*form, "--")), self.options(form), form)
+
+    def test_completion_of_commands_columns_and_files(self):
+        self.assertEqual(complete("ov"), ["overhead"])
+        self.assertEqual(complete("predict", "--output", "name,conf"), ["name,confidence"])
+        self.assertEqual(complete("predict", "--sort", "=", "ord"), ["order"])
+        self.assertEqual(complete("why", "--from", str(SOURCE)[:-3]), [str(SOURCE)])
+
+    def test_the_manual_names_every_column(self):
+        for form in EVERY_FORM:
+            if "--list-columns" in self.options(form):
+                keys = re.findall(r"^\w+", self.succeed(*form, "--list-columns").stdout, re.M)
+                self.assertEqual(set(keys) - set(re.findall(r"\w+", page_of(form))), set(), form)
+
+
+class Manners(harness.TestCase):
+    def test_a_usage_error_points_to_help(self):
+        for form in EVERY_FORM:
+            self.refuse(*form, "--no-such-option",
+                        saying=f"(?s)--no-such-option.*Try '{' '.join(['slabtool', *form])} --help")
+        self.refuse("predict", "--from", saying="--from needs an argument")
+        self.refuse("predict", "--from", "a", "--from", "b", saying="only once")
+        self.refuse("predict", "--output", "name,nope", saying="no column 'nope'")
+
+    def test_version(self):
+        self.assertRegex(self.succeed("--version").stdout, r"^slabtool \d+\.\d+\.\d+\n$")
+
+    def test_a_full_disk_is_an_error(self):
+        for words in ["-h"], ["-a", "--from", SOURCE], ["predict", "--csv", "--from", SOURCE]:
+            with open("/dev/full", "w") as full:
+                done = subprocess.run([harness.SLABTOOL, *words], stdout=full,
+                                      stderr=subprocess.PIPE, text=True, check=False)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn("cannot write", done.stderr)
+
+
+if __name__ == "__main__":
+    harness.main()
