@@ -74,6 +74,10 @@ static void add_report(struct strbuf *out, const struct entry *entry, struct fee
 		styled_add_lines(out, STYLE_FAINT, "It is no longer in sysfs.");
 		return;
 	}
+	if (snapshot->traits & SNAPSHOT_DENIED && !cache_slabs(cache).known) {
+		styled_add_lines(out, STYLE_FAINT, "Only root may read the rest.");
+		return;
+	}
 	if (snapshot->host.time.known && feed->kind != FEED_STILL) {
 		styled_add(out, STYLE_FAINT, "The report below is as of %s.",
 			   summary_time(snapshot->host.time, false).text);
