@@ -45,7 +45,9 @@ GETTER(TOP_ALIASES, entry->name_count ? value_unsigned(entry->name_count) : valu
 GETTER(TOP_CONFIDENCE,
        value_text(entry->predicted ? weakest_confidence(entry->predicted->group) : NULL))
 GETTER(TOP_CACHE, value_text(entry->dir))
-GETTER(TOP_BASIS, value_text(entry->predicted ? "predicted" : "measured"))
+GETTER(TOP_BASIS, value_text(entry->predicted	? "predicted"
+			     : entry->simulated ? "simulated"
+						: "measured"))
 GETTER(TOP_NAME, value_text(entry->name))
 GETTER(TOP_NAMES, value_text(entry->joined_names))
 
@@ -88,7 +90,8 @@ static const struct column columns[TOP_COLUMN_COUNT] = {
 	COLUMN(TOP_CONFIDENCE, "GROUPING", "confidence", TEXT, ON_REQUEST,
 	       .help = "of a predicted group: certain, likely or unknown"),
 	COLUMN(TOP_CACHE, "CACHE", "cache", TEXT, IN_DATA, .help = "directory in /sys/kernel/slab"),
-	COLUMN(TOP_BASIS, "BASIS", "basis", TEXT, IN_DATA, .help = "measured or predicted"),
+	COLUMN(TOP_BASIS, "BASIS", "basis", TEXT, IN_DATA,
+	       .help = "measured, simulated or predicted"),
 	COLUMN(TOP_NAME, "NAME", "name", TEXT, ALWAYS, .help = "as /proc/slabinfo shows it"),
 	COLUMN(TOP_NAMES, "NAMES", "names", TEXT, IN_DATA,
 	       .help = "every name that the cache serves"),

@@ -44,6 +44,7 @@ struct entry {
 	struct cache_row counts; /* from slabinfo or sysfs, with the bytes filled in */
 	double growth, rate;	 /* of its bytes; NaN if unknown */
 	struct history history;	 /* of its bytes */
+	bool simulated;		 /* by the reference allocator */
 	bool unfolded;
 };
 

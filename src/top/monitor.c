@@ -100,6 +100,7 @@ static void join(struct monitor *monitor, const struct snapshot *snapshot)
 		entries[i] = &(track ? track : track_new(monitor, cache))->entry;
 		copy_names(entries[i], cache, snapshot->traits & SNAPSHOT_HAS_LINKS,
 			   &monitor->arena);
+		entries[i]->simulated = snapshot->traits & SNAPSHOT_SIMULATED;
 		monitor->row_count += cache->row.known != 0;
 	}
 	strmap_free(&by_name);

@@ -58,6 +58,8 @@ static void draw_title(struct strbuf *out, const struct summary *summary)
 
 	add_label(out, "slabtool");
 	add_source(out, summary);
+	if (monitor->traits & SNAPSHOT_SIMULATED)
+		styled_add(out, STYLE_PREDICTED, ", simulated");
 	if (monitor->release &&
 	    (!summary->glyphs ||
 	     styled_column(out) + strlen(", Linux ") + strlen(monitor->release) + tail <=

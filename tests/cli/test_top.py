@@ -120,6 +120,11 @@ class Replay(TestCase):
         self.assertEqual(self.changes(recording([256, 266, 262], seconds=4), "-o"),
                          [("1700000008", "24576", "-4096")])
 
+    def test_a_simulation_does_not_pass_for_a_measurement(self):
+        text = recording([256]).replace("traits rows", "traits rows simulated").encode()
+        rows = self.rows("top", "--from", "-", stdin=text)
+        self.assertEqual({row["basis"] for row in rows}, {"simulated"})
+
     def test_samples_at_one_time_have_no_rate(self):
         self.assertEqual(self.changes(recording([256, 257], seconds=0))[1][1:], ("4096", ""))
 
