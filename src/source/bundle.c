@@ -204,6 +204,32 @@ static int visit_file(struct walk *walk, const struct entry *entry, struct place
 	return walk->files == 1 ? keep_first_file(walk, entry) : 0;
 }
 
+/* tar -h stores each file of a merged cache once, under whichever name it meets first. */
+static int visit_hard_link(struct walk *walk, const struct entry *entry, struct place *place)
+{
+	struct builder *builder = &walk->reader->builder;
+	const struct cache_dir *original;
+	struct cache_dir *dir;
+	struct place target;
+	const char *cache;
+	enum attr attr;
+
+	if (!attr_find(place->name, &attr) || !locate(entry->target, &target) ||
+	    strcmp(place->name, target.name) != 0)
+		return 0;
+	cache = pop(&target.folder);
+	if (!is_slab_folder(walk, target.folder) || !builder_has_dir(builder, cache))
+		return 0;
+	original = builder_dir(builder, cache);
+	cache = pop(&place->folder);
+	if (!*cache || strcmp(place->folder, target.folder) != 0)
+		return 0;
+	dir = reader_dir(walk->reader, cache);
+	if (dir && original->known >> attr & 1)
+		builder_set_attr(dir, attr, original->value[attr]);
+	return dir ? 1 : -1;
+}
+
 static int visit_cache(struct walk *walk, const struct entry *entry, const struct place *place)
 {
 	bool link = entry->type == ENTRY_LINK;
@@ -228,6 +254,8 @@ static int visit(struct walk *walk, const struct entry *entry)
 	switch (entry->type) {
 	case ENTRY_FILE:
 		return visit_file(walk, entry, &place);
+	case ENTRY_HARD_LINK:
+		return visit_hard_link(walk, entry, &place);
 	case ENTRY_DIRECTORY:
 	case ENTRY_LINK:
 		return visit_cache(walk, entry, &place);

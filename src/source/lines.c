@@ -6,10 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "source/bounds.h"
 #include "util/text.h"
 
 #define ESCAPE '\033'
 #define MAX_REPEAT 80
+/* Quoted-printable mail breaks a line with an = in one of these columns. */
+#define SOFT_BREAK_FIRST 72
+#define SOFT_BREAK_LAST 76
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 static const struct replacement {
@@ -34,7 +38,8 @@ static bool is_plain(struct span span)
 	for (size_t i = 0; i < span.length; i++) {
 		unsigned char byte = (unsigned char)span.bytes[i];
 
-		odd |= (byte < ' ') | (byte > '~') | (byte == '&') | (byte == '^');
+		odd |= (byte < ' ') | (byte > '~') | (byte == '&') | (byte == '^') | (byte == '=') |
+		       (byte == '?');
 	}
 	return !odd;
 }
@@ -125,6 +130,55 @@ static void clean_part(struct lines *lines, bool grouping)
 	lines->rest = (struct span){ text, (size_t)(end - text) };
 }
 
+static bool has_soft_break(struct span line)
+{
+	return line.length >= SOFT_BREAK_FIRST && line.length <= SOFT_BREAK_LAST &&
+	       line.bytes[line.length - 1] == '=' && line.bytes[line.length - 2] != '=';
+}
+
+static int read_unfolded(struct lines *lines, struct error *err)
+{
+	struct strbuf *whole = &lines->unfolded;
+	int more = stream_line(lines->in, &lines->rest, err);
+
+	if (more <= 0 || lines->own_format || !has_soft_break(lines->rest))
+		return more;
+	strbuf_clear(whole);
+	while (more > 0 && has_soft_break(lines->rest) && whole->length < LIMIT_LINE_BYTES) {
+		strbuf_add(whole, lines->rest.bytes, lines->rest.length - 1);
+		more = stream_line(lines->in, &lines->rest, err);
+	}
+	if (more < 0)
+		return -1;
+	if (more)
+		strbuf_add(whole, lines->rest.bytes, lines->rest.length);
+	lines->rest = (struct span){ whole->data, whole->length };
+	return 1;
+}
+
+/* Blanks as quoted-printable spells them, and no-break spaces that an archive turned into "?". */
+static void restore_blanks(struct strbuf *clean)
+{
+	static const char *const spellings[] = { "=C2=A0", "=A0", "=20", "=09" };
+	const char *first = strstr(strbuf_text(clean), " ?");
+	bool marks = first && strstr(first + 2, " ?");
+	char *out = clean->data;
+
+	for (const char *text = out; text && *text;) {
+		size_t blank = marks && *text == '?';
+
+		for (size_t i = 0; *text == '=' && i < ARRAY_SIZE(spellings); i++)
+			if (text_starts_with(text, spellings[i]))
+				blank = strlen(spellings[i]);
+		*out++ = (char)(blank ? ' ' : *text);
+		text += blank ? blank : 1;
+	}
+	if (out) {
+		*out = '\0';
+		clean->length = (size_t)(out - clean->data);
+	}
+}
+
 static const char *after_quoting(const char *text)
 {
 	for (;;) {
@@ -140,7 +194,7 @@ int lines_next(struct lines *lines, struct line *line, struct error *err)
 {
 	*line = (struct line){ 0 };
 	if (!lines->rest.length) {
-		int more = stream_line(lines->in, &lines->rest, err);
+		int more = read_unfolded(lines, err);
 
 		if (more <= 0)
 			return more;
@@ -152,6 +206,8 @@ int lines_next(struct lines *lines, struct line *line, struct error *err)
 		lines->rest.length = 0;
 	} else {
 		clean_part(lines, line->raw && spaces_group_digits(line->raw));
+		if (!lines->own_format)
+			restore_blanks(&lines->clean);
 		line->quoted = strbuf_text(&lines->clean);
 		line->width = lines->clean.length;
 	}
@@ -169,4 +225,5 @@ bool lines_is_usual_width(size_t width)
 void lines_free(struct lines *lines)
 {
 	strbuf_free(&lines->clean);
+	strbuf_free(&lines->unfolded);
 }

@@ -18,7 +18,8 @@ struct line {
 /* All zero but for @in to start with. */
 struct lines {
 	struct stream *in;
-	struct strbuf clean;
+	bool own_format; /* an = or a ? is just that, and no trace of a mailer */
+	struct strbuf clean, unfolded;
 	struct span rest;    /* of a line that cursor movements divide into several */
 	uint64_t screen_row; /* where the last such movement went */
 	bool redrawn;	     /* the cursor went up again: what follows patches a screen */

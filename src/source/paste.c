@@ -268,6 +268,8 @@ static int take_other(struct paste *paste, const struct line *line, const struct
 	if (used)
 		return used < 0 ? -1 : 0;
 	watch_for_failure(paste, line);
+	if (!row->match && paste->table.rows && !strchr(":0123456789", *words->at[0].text))
+		paste->table.format.lapsed = true;
 	if (row->match || paste->table.format.kind || line->width >= NARROWEST_WRAP)
 		hold(paste, line, row);
 	return 0;
@@ -320,6 +322,7 @@ static int try_own_format(struct paste *paste, const struct line *line)
 	if (!snapshot_is_header(line->text) && !csv_table_is_header(line->text))
 		return 0;
 	builder_drop_rows(&paste->reader->builder);
+	paste->lines.own_format = true;
 	found = snapshot_is_header(line->text) ? snapshot_read(paste->reader, &paste->lines, line)
 					       : csv_table_read(paste->reader, &paste->lines, line);
 	return found < 0 ? -1 : 1;

@@ -28,7 +28,7 @@ static const struct {
 	enum table_kind kind;
 } headers[HEADER_COUNT] = {
 	[HEADER_VERSION] = { "slabinfo - version:", TABLE_SLABINFO },
-	[HEADER_COLUMNS] = { "name <active_objs>", TABLE_SLABINFO },
+	[HEADER_COLUMNS] = { "<active_objs> <num_objs>", TABLE_SLABINFO },
 	[HEADER_VMSTAT] = { "Cache Num Total", TABLE_VMSTAT },
 	[HEADER_SLABTOP] = { "OBJS ACTIVE", TABLE_SLABTOP },
 	[HEADER_OOM] = { "Name Used Total", TABLE_OOM },
@@ -99,6 +99,8 @@ static int take_header(struct paste_table *table, enum header header, const stru
 	    read_version(table, words->at[at + 3], line, &format))
 		return -1;
 	if (header == HEADER_COLUMNS) {
+		while (at && !word_ends(words->at[at], "name"))
+			at--;
 		read_columns(words, at + 1, &format);
 		at -= at && word_is(words->at[at - 1], "#");
 	}
@@ -228,6 +230,7 @@ int paste_table_add(struct paste_table *table, const struct parsed_row *row, siz
 	if (!table->rows++)
 		table->first_line = line;
 	table->kind = row->kind;
+	table->format.lapsed = false;
 	table->last_line = line;
 	table->gap_line = table->open_gap;
 	table->short_rows += row->match == MATCH_SHORT;

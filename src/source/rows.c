@@ -13,8 +13,8 @@ void row_parse(const struct words *words, const struct row_format *format, struc
 {
 	static void (*const parsers[])(const struct words *, const struct row_format *,
 				       struct parsed_row *) = {
-		row_parse_slabinfo, row_parse_slabtop, row_parse_oom,
-		row_parse_tool,	    row_parse_listing, row_parse_numbers,
+		row_parse_slabinfo, row_parse_slabtop, row_parse_oom,	  row_parse_tool,
+		row_parse_listing,  row_parse_numbers, row_parse_damaged,
 	};
 
 	*row = (struct parsed_row){ 0 };

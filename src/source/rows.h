@@ -31,7 +31,8 @@ enum row_match {
 /* What the headers so far say about the rows to come. All zero before any. */
 struct row_format {
 	enum table_kind kind;
-	bool announced;	  /* by a header, so that a row need not prove its kind */
+	bool announced; /* by a header, so that a row need not prove its kind */
+	bool lapsed; /* other text has come since the last row, so the next must prove it again */
 	bool bare_names;  /* the lines have no prefix: all before the numbers is the name */
 	bool counts_only; /* slabinfo 1.0 */
 	bool shows_loss;  /* the kernel's program, with Loss in place of Space */
@@ -62,6 +63,8 @@ const char *table_kind_name(enum table_kind kind);
 void row_parse_slabinfo(const struct words *words, const struct row_format *format,
 			struct parsed_row *row);
 void row_parse_numbers(const struct words *words, const struct row_format *format,
+		       struct parsed_row *row);
+void row_parse_damaged(const struct words *words, const struct row_format *format,
 		       struct parsed_row *row);
 void row_parse_slabtop(const struct words *words, const struct row_format *format,
 		       struct parsed_row *row);

@@ -156,22 +156,19 @@ static bool is_power_of_two(uint64_t n)
 	return n && !(n & (n - 1));
 }
 
-/* Whether numbers that no header explains relate as those of a cache do. */
-static bool is_plausible(const struct cache_row *row, bool first)
+/* Whether numbers relate as those of a cache do. Slabs of a lower order fail the @strict test. */
+static bool is_plausible(const struct cache_row *row, bool strict)
 {
 	const uint64_t *value = row->value;
 	struct number each = cache_row_get(row, ROW_OBJS_PER_SLAB);
 	struct number pages = cache_row_get(row, ROW_PAGES_PER_SLAB);
+	uint64_t total = value[ROW_TOTAL_OBJECTS], divisor = each.known ? each.n : value[ROW_SLABS];
 
-	if (value[ROW_OBJECTS] > value[ROW_TOTAL_OBJECTS] ||
-	    value[ROW_SLAB_SIZE] < MIN_OBJECT_SIZE || value[ROW_ACTIVE_SLABS] > value[ROW_SLABS] ||
-	    value[ROW_SLABS] > value[ROW_TOTAL_OBJECTS] ||
-	    (pages.known && !is_power_of_two(pages.n)))
+	if (value[ROW_OBJECTS] > total || value[ROW_SLAB_SIZE] < MIN_OBJECT_SIZE ||
+	    value[ROW_ACTIVE_SLABS] > value[ROW_SLABS] || value[ROW_SLABS] > total ||
+	    (pages.known && !is_power_of_two(pages.n)) || (each.known && !each.n))
 		return false;
-	if (!each.known)
-		return !first || !value[ROW_SLABS] ||
-		       value[ROW_TOTAL_OBJECTS] % value[ROW_SLABS] == 0;
-	return each.n && (!first || value[ROW_SLAB_SIZE] % MIN_OBJECT_SIZE == 0);
+	return !strict || !divisor || total % divisor == 0;
 }
 
 static const struct shape *shape_for(const struct row_format *format, size_t numbers)
@@ -207,27 +204,42 @@ static void derive_objs_per_slab(struct cache_row *row)
 		cache_row_set(row, ROW_OBJS_PER_SLAB, total / slabs);
 }
 
+/* @numbers is how many stand before word @end. */
+static bool is_row(const struct words *words, size_t end, size_t numbers, const struct shape *shape,
+		   const struct row_format *format, struct parsed_row *row)
+{
+	bool exact = numbers == column_count(shape, format),
+	     trusted = format->announced && !format->lapsed;
+
+	if (!read_counts(words, end, shape, format, row))
+		return false;
+	if (shape == &oldest_shape)
+		return exact || trusted;
+	if (trusted)
+		return (exact && shape != &slabinfo_shape) || is_plausible(&row->row, false);
+	return (exact || format->announced) &&
+	       is_plausible(&row->row, format->lapsed || !format->kind);
+}
+
 void row_parse_numbers(const struct words *words, const struct row_format *format,
 		       struct parsed_row *row)
 {
 	size_t end, numbers = find_numbers(words, &end);
 	const struct shape *shape = shape_for(format, numbers);
 	struct parsed_row found = { .match = MATCH_WHOLE, .weak = !format->announced };
+	bool within = format->kind && !format->lapsed;
 
 	if (!shape || numbers < 2 || is_other_figures(words->at[end - numbers - 1]))
 		return;
 	if (numbers < column_count(shape, format)) {
-		if (format->kind && words_name_before(words, end - numbers).text ==
-					    words->at[end - numbers - 1].text)
+		/* Prose has several words before its numbers. */
+		if (within && words_name_before(words, end - numbers).text ==
+				      words->at[end - numbers - 1].text)
 			*row = (struct parsed_row){ .match = MATCH_CUT, .kind = shape->kind };
 		return;
 	}
-	if (!read_counts(words, end, shape, format, &found))
-		return;
-	if ((found.weak && numbers != shape->count) ||
-	    ((found.weak || numbers != shape->count || shape == &slabinfo_shape) &&
-	     shape != &oldest_shape && !is_plausible(&found.row, !format->kind))) {
-		if (format->announced)
+	if (!is_row(words, end, numbers, shape, format, &found)) {
+		if (within && format->announced)
 			*row = (struct parsed_row){ .match = MATCH_BAD, .kind = shape->kind };
 		return;
 	}
@@ -238,4 +250,28 @@ void row_parse_numbers(const struct words *words, const struct row_format *forma
 		derive_objs_per_slab(&found.row);
 	}
 	*row = found;
+}
+
+/* Within a table, a line that is a row but for one word has a damaged number. */
+void row_parse_damaged(const struct words *words, const struct row_format *format,
+		       struct parsed_row *row)
+{
+	const struct shape *shape = shape_for(format, 0);
+	size_t end = MIN(words_find(words, ":"), words->count), faults = 0;
+	struct word fault = { 0 };
+	uint64_t ignored;
+
+	if (!shape || !format->announced || format->lapsed || shape->count <= oldest_shape.count ||
+	    end != shape->count + 1)
+		return;
+	for (size_t i = 1; i < end; i++) {
+		if (!word_count(words->at[i], &ignored)) {
+			fault = words->at[i];
+			faults++;
+		}
+	}
+	if (faults == 1 && !is_other_figures(words->at[0]) && !word_count(words->at[0], &ignored))
+		*row = (struct parsed_row){ .match = MATCH_BAD,
+					    .kind = shape->kind,
+					    .fault = fault };
 }

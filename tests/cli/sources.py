@@ -2,6 +2,7 @@
 """A real boot written out as the kernel and other tools print it, and ways in which people
 change such a text. Each kind comes with the facts that a reader must get from it."""
 import html
+import quopri
 import re
 import textwrap
 from collections import defaultdict, namedtuple
@@ -119,6 +120,9 @@ PASTED = RESAVED | {
     "tight quoting": prefixed(">>"),
     "no-break spaces": lambda text: text.replace(" ", "\xa0"),
     "Latin-1": lambda text: text.replace("  ", " \xa0").encode("latin-1"),
+    "quoted-printable": lambda text: quopri.encodestring(text.encode()),
+    "archived mail": each_line(lambda line: line.replace("  ", " ?") if line.count("  ") > 1
+                               else line),
     "squeezed": lambda text: re.sub(" +", " ", text),
     "tabs": lambda text: re.sub(" +", "\t", text),
     "dmesg": prefixed("[ 3320.080190] "),
@@ -138,7 +142,8 @@ PASTED = RESAVED | {
         "Mem:         8123456      123456     7000000        1024     1000000     7800000\n"
         "Swap:              0           0           0\n"
         "/dev/sda1       41152736 8123456  30916000  21% /\n"
-        "cpu0 1200 24 640 12\n" + text + "\n$ uptime\n 05:33:09 up 3 days, 2 users\n"),
+        "cpu0 1200 24 640 12\n" + text + "\n$ uptime\n 05:33:09 up 3 days, 2 users\n"
+        "$ cat /proc/stat\ncpu0 120 7 64 13\ncpu1 120 7 64 13 9 3 0\npage 31 90\nswap 1 0\n"),
     "mail wrapped at 72": lambda text: prefixed("> ")(word_wrapped(72)(text)),
     "mail wrapped at 50": word_wrapped(50),
     "terminal of 80": hard_wrapped(80),

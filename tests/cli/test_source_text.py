@@ -189,6 +189,14 @@ class Others(SourceCase):
         self.assertEqual({row["bytes"] for row in self.table(fixture("vmstat-m.txt")).values()},
                          {""})
 
+    def test_damaged_number_is_never_skipped(self):
+        for name in "slabinfo 1.1", "vmstat", "slabtop", "oom":
+            for damage in r"1x\g<0>", r"-\g<0>", "9" * 20:
+                with self.subTest(kind=name, damage=damage):
+                    lines = KINDS[name].text.splitlines(True)
+                    lines[14] = re.sub(r"(?<= )\d+(?= |KB)", damage, lines[14], count=1)
+                    self.refuse_text("".join(lines), ":15: ")
+
     def test_oom_report_in_a_log(self):
         lines = oom_report().splitlines(True)
         text = "".join([

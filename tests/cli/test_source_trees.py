@@ -184,6 +184,18 @@ class Damage(TreeCase):
         self.assertEqual(self.total(slab), SYSFS_BYTES)
         self.assertIn("lost its links", self.succeed("--from", slab).stderr)
 
+    def test_archive_that_followed_the_links(self):
+        _, slab = self.unpacked()
+        out = io.BytesIO()
+        with tarfile.open(fileobj=out, mode="w") as tar:
+            tar.add(slab, "slab", filter=lambda info: None if info.issym() else info)
+            for name, target in BOOT.links.items():
+                for file in FILES:
+                    info = tarfile.TarInfo(f"slab/{name}/{file}")
+                    info.type, info.linkname = tarfile.LNKTYPE, f"slab/{target}/{file}"
+                    tar.addfile(info)
+        self.assertEqual(self.total(stdin=out.getvalue()), SYSFS_BYTES)
+
     def test_links_are_not_followed(self):
         outside = self.write({"slabinfo": SLABINFO, "secret": "777\n", "d/slab_size": "777\n"})
         root = self.write({"sys/kernel/slab/a/slab_size": "64\n"})
