@@ -107,11 +107,12 @@ static bool open_screen(const struct top_options *options)
 	return false;
 }
 
-static struct sort_key default_sort(const struct monitor *monitor)
+/* By size, or the next best thing that the source has. */
+static struct sort_key default_sort(const struct totals *totals)
 {
-	return (struct sort_key){
-		entry_column(summary_shortfall(monitor) ? TOP_ALIASES : TOP_BYTES), true
-	};
+	enum top_column fallback = totals->objects.known ? TOP_OBJECTS : TOP_ALIASES;
+
+	return (struct sort_key){ entry_column(totals->bytes.known ? TOP_BYTES : fallback), true };
 }
 
 static int show(const struct top_options *options, struct monitor *monitor, struct error *err)
@@ -127,8 +128,8 @@ static int show(const struct top_options *options, struct monitor *monitor, stru
 						 : monitor_advance(monitor, true, err))
 		return -1;
 	settings.view = &options->output.view;
-	settings.sort =
-		options->output.sort_key.column ? options->output.sort_key : default_sort(monitor);
+	settings.sort = options->output.sort_key.column ? options->output.sort_key
+							: default_sort(&monitor->totals);
 	if (settings.delay == 0)
 		settings.delay = kind == FEED_REPLAY ? REPLAY_DELAY : WATCH_DELAY;
 	if (open_screen(options)) {

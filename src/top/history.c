@@ -43,9 +43,9 @@ static uint64_t value_at(const struct history *history, size_t age)
 
 static struct range range_of_last(const struct history *history, size_t count)
 {
-	struct range range = { UINT64_MAX, 0 };
+	struct range range = { history->newest, history->newest };
 
-	for (size_t age = 0; age < count; age++) {
+	for (size_t age = 1; history->ring && age < count; age++) {
 		range.low = MIN(range.low, value_at(history, age));
 		range.high = MAX(range.high, value_at(history, age));
 	}

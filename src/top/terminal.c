@@ -28,6 +28,8 @@ static struct {
 	bool unicode, hung_up;
 	attr_t attrs[STYLE_COUNT];
 	sigset_t usual_mask;
+	struct strbuf shown; /* the last frame, if it was painted at this size: */
+	int shown_lines, shown_columns;
 } terminal;
 static volatile sig_atomic_t ending_signal, continued;
 
@@ -153,6 +155,7 @@ static void release(void)
 	if (terminal.screen)
 		delscreen(terminal.screen);
 	terminal.screen = NULL;
+	strbuf_free(&terminal.shown);
 	if (terminal.keys != stdin)
 		fclose(terminal.keys);
 }
@@ -251,10 +254,8 @@ static bool has_ink(const char *text, const char *end)
 	return text < end;
 }
 
-/* Returns the start of the next line. */
-static const char *paint_line(int y, const char *text)
+static void paint_line(int y, const char *text, const char *end)
 {
-	const char *end = strchrnul(text, '\n');
 	enum style style = STYLE_PLAIN;
 	int x = 0;
 
@@ -273,20 +274,33 @@ static const char *paint_line(int y, const char *text)
 		hline(' ' | terminal.attrs[style], COLS - x);
 	else if (has_ink(text, end))
 		mvaddstr(y, COLS - 1, terminal_glyphs()->cut);
-	return end + (*end == '\n');
 }
 
+/* Most lines stay as they were, and going through curses again is a large part of a refresh. */
 void terminal_paint(const char *frame)
 {
-	erase();
-	for (int y = 0; y < LINES && *frame; y++)
-		frame = paint_line(y, frame);
+	bool same_size = LINES == terminal.shown_lines && COLS == terminal.shown_columns;
+	const char *line = frame, *old = same_size ? strbuf_text(&terminal.shown) : "";
+
+	for (int y = 0; y < LINES; y++) {
+		size_t length = strcspn(line, "\n"), old_length = strcspn(old, "\n");
+
+		if (!length || length != old_length || memcmp(line, old, length) != 0)
+			paint_line(y, line, line + length);
+		line += length + (line[length] != '\0');
+		old += old_length + (old[old_length] != '\0');
+	}
 	move(LINES - 1, 0);
 	refresh();
+	strbuf_clear(&terminal.shown);
+	strbuf_puts(&terminal.shown, frame);
+	terminal.shown_lines = LINES;
+	terminal.shown_columns = COLS;
 }
 
 void terminal_invalidate(void)
 {
+	strbuf_clear(&terminal.shown);
 	clearok(curscr, TRUE);
 }
 
