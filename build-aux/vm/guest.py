@@ -34,11 +34,13 @@ class Guest:
     modules: Sequence[str] = ()
     # Put in /modules, with those they need, but not loaded.
     spare_modules: Sequence[str] = ()
-    # Host programs, put in /usr/bin with their shared libraries. They hide busybox's applets.
+    # Host programs, put in /usr/bin with their shared libraries. The shell prefers a busybox
+    # applet of the same name, so call such a program by its path.
     programs: Sequence[Path] = ()
     # Further files, by their absolute path in the guest.
     files: Mapping[str, bytes] = field(default_factory=dict)
     timeout: float = 900  # seconds
+    qemu_options: Sequence[str] = ()
 
 
 @dataclass
@@ -112,7 +114,7 @@ def _run_qemu(guest: Guest, work: Path) -> str:
                "-nodefaults", "-display", "none", "-no-reboot", *machine_options(guest),
                "-serial", "file:console", "-serial", "file:result",
                "-kernel", str(guest.kernel.image.resolve()), "-initrd", "initramfs",
-               "-append", f"{BASE_CMDLINE} {guest.cmdline}".strip()]
+               "-append", f"{BASE_CMDLINE} {guest.cmdline}".strip(), *guest.qemu_options]
     try:
         done = subprocess.run(command, cwd=work, stdin=subprocess.DEVNULL, capture_output=True,
                               text=True, timeout=guest.timeout)
