@@ -142,7 +142,7 @@ static int run_once(struct run *run, const struct step *step, const struct runne
 	return 0;
 }
 
-/* No timed round may pay for a page's first use. For the pool, touching is quicker than a batch. */
+/* No timed round may pay for a page's first use. A debugged batch is too slow to run for that. */
 static int warm_up(struct run *run, const struct step *step, struct error *err)
 {
 	bool batch = step->workload == WORKLOAD_BATCH;
@@ -151,10 +151,14 @@ static int warm_up(struct run *run, const struct step *step, struct error *err)
 	if (batch)
 		page_pool_touch(&run->pool,
 				(size_t)(pool_bytes(run, step) * (double)step->count) + POOL_SLACK);
-	for (size_t i = 0; i < run->plan->variant_count; i++)
-		if (!(batch && step->runners[i].subject.heap) &&
-		    run_once(run, step, &step->runners[i], &unused, err))
+	for (size_t i = 0; i < run->plan->variant_count; i++) {
+		const struct heap *heap = step->runners[i].subject.heap;
+
+		if (batch && heap && heap->options.config.params.debug_flags)
+			continue;
+		if (run_once(run, step, &step->runners[i], &unused, err))
 			return -1;
+	}
 	return 0;
 }
 

@@ -11,8 +11,9 @@
 #include "source/snapshot_file.h"
 
 #define DEFAULT_WAVES 20
-#define DEFAULT_MEMORY (UINT64_C(1) << 30)
 #define MEMORY_MAX (UINT64_C(3) << 30)
+/* More objects would take long and tell little more. */
+#define DEFAULT_OBJECT_MEMORY ((size_t)512 << 20)
 
 struct settings {
 	struct input_options input;
@@ -42,7 +43,7 @@ static const struct option_spec option_specs[] = {
 	  AT(memory),
 	  .argument = "SIZE",
 	  .max = MEMORY_MAX,
-	  .help = "scale large caches down to stay within this (default: 1G)" },
+	  .help = "scale large caches down to fill half of this (default: fill 512M, of 3G)" },
 	{ .name = "save",
 	  .type = OPTION_TEXT,
 	  AT(save),
@@ -96,10 +97,13 @@ static int deliver(const struct settings *settings, const struct simulation *sim
 static int simulate(const struct settings *settings, struct error *err)
 {
 	const struct source_request request = { .parts = SOURCE_BASICS, .attrs = PREDICT_ATTRS };
+	size_t memory = memory_allowance(settings->memory ? settings->memory : MEMORY_MAX);
 	const struct simulation_options options = {
 		.seed = settings->seed.n,
 		.waves = (unsigned)number_or(settings->waves, number_of(DEFAULT_WAVES)).n,
-		.memory = memory_allowance(settings->memory ? settings->memory : DEFAULT_MEMORY),
+		.memory = memory,
+		.object_memory =
+			settings->memory ? memory / 2 : MIN(memory / 2, DEFAULT_OBJECT_MEMORY),
 	};
 	struct simulation simulation = { 0 };
 	struct prediction prediction;

@@ -263,15 +263,15 @@ static double group_cap(const double *needs, size_t count, double budget)
 	}
 }
 
-bool demand_fit(struct demand *demands, size_t count, const struct slub_cache **merged,
-		uint32_t page_size, size_t bytes, size_t *scaled)
+double demand_fit(struct demand *demands, size_t count, const struct slub_cache **merged,
+		  uint32_t page_size, size_t bytes, size_t *scaled)
 {
 	double *needs = xcalloc(count, sizeof(*needs)), cap, total = 0;
 
 	for (size_t i = 0; i < count; i++)
 		needs[merged[i]->index] +=
 			(double)demands[i].objects * object_cost(&merged[i]->layout, page_size);
-	cap = group_cap(needs, count, (double)bytes / 2);
+	cap = group_cap(needs, count, (double)bytes);
 	for (size_t i = 0; i < count; i++) {
 		double need = needs[merged[i]->index], objects = (double)demands[i].objects;
 		/* Enough stay for each CPU to keep a slab, which is what not merging costs. */
@@ -284,5 +284,5 @@ bool demand_fit(struct demand *demands, size_t count, const struct slub_cache **
 		*scaled += needs[i] > cap;
 	}
 	free(needs);
-	return total <= (double)bytes;
+	return total;
 }

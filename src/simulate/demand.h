@@ -27,10 +27,10 @@ void demand_add_bookkeeping(struct demand *demands, const struct prediction *pre
 			    const struct slub_cache **const caches[SIDE_COUNT]);
 
 /*
- * Sets .simulated, scaling down the largest merged groups until the objects fit half of @bytes; the
- * rest is for part-filled slabs. Counts those groups in *@scaled. False if no scaling is enough.
+ * Sets .simulated, scaling down the largest merged groups until the objects fit @bytes, and counts
+ * those groups in *@scaled. Returns the bytes needed: more, where there are very many CPUs.
  */
-bool demand_fit(struct demand *demands, size_t count, const struct slub_cache **merged,
-		uint32_t page_size, size_t bytes, size_t *scaled);
+double demand_fit(struct demand *demands, size_t count, const struct slub_cache **merged,
+		  uint32_t page_size, size_t bytes, size_t *scaled);
 
 #endif

@@ -129,14 +129,15 @@ static int plan_demands(struct run *run, struct error *err)
 			       &simulation->notes, err))
 		return -1;
 	demand_add_bookkeeping(run->demands, prediction, run->models);
-	if (!demand_fit(run->demands, run->count, run->models[SIDE_MERGED],
-			prediction->config.page_size, simulation->options.memory, &scaled))
+	if (demand_fit(run->demands, run->count, run->models[SIDE_MERGED],
+		       prediction->config.page_size, simulation->options.object_memory,
+		       &scaled) > (double)simulation->options.memory)
 		return too_large(simulation, err);
 	if (scaled)
 		notes_add(
 			&simulation->notes, NOTE_WARNING,
-			"to stay within %s, %zu large group%s ran scaled down, and the other objects count as full slabs; see --memory",
-			human_size((double)simulation->options.memory).text, scaled,
+			"to keep the objects to about %s, %zu large group%s ran scaled down, and the rest count as full slabs; see --memory",
+			human_size((double)simulation->options.object_memory).text, scaled,
 			plural(scaled));
 	return 0;
 }

@@ -9,7 +9,8 @@
 struct simulation_options {
 	uint64_t seed;
 	unsigned waves;
-	size_t memory; /* for the slabs and the workload's records together; below 4 GiB */
+	size_t memory;	      /* the most that the slabs may take; below 4 GiB */
+	size_t object_memory; /* live objects are scaled down to this, which is less */
 };
 
 /* A real cache after the workload. Objects that were scaled away are added back, in full slabs. */
