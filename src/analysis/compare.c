@@ -14,11 +14,6 @@
 static const char *const bookkeeping_names[] = { "kernfs_node_cache", "kmem_cache",
 						 "kmem_cache_node" };
 
-static double real_of(struct number number)
-{
-	return number.known ? (double)number.n : NAN;
-}
-
 static double seconds_of(const struct observation *observation, uint64_t microseconds)
 {
 	return observation->is_run ? (double)microseconds / 1e6 : NAN;
@@ -162,6 +157,7 @@ static void measure_groups(struct comparison *comparison)
 		struct compared_group group = comparison->groups[i];
 
 		group.group = &comparison->join.groups[i];
+		group.name_count = number_of(group.group->name_count);
 		group.bookkeeping = is_bookkeeping(group.group);
 		measure_test(&group.bytes);
 		measure_test(&group.objects);
@@ -174,17 +170,29 @@ static void measure_groups(struct comparison *comparison)
 }
 
 /* Without its links, a merging kernel's source shows each group under one name alone. */
-static void explain_unmatched(struct comparison *comparison, int s)
+static bool shows_every_name(const struct side *side)
+{
+	for (size_t i = 0; i < side->source_count; i++)
+		if (side->sources[i]->traits & SNAPSHOT_HAS_LINKS ||
+		    source_merge_state(side->sources[i], NULL) == MERGE_STATE_OFF)
+			return true;
+	return false;
+}
+
+static void account_for_hidden_names(struct comparison *comparison, int s)
 {
 	const struct side *side = &comparison->sides[s];
 	size_t count = 0;
 
-	for (size_t i = 0; i < side->source_count; i++)
-		if (side->sources[i]->traits & SNAPSHOT_HAS_LINKS ||
-		    source_merge_state(side->sources[i], NULL) == MERGE_STATE_OFF)
-			return;
-	for (size_t i = 0; i < comparison->group_count; i++)
-		count += !comparison->groups[i].present[s];
+	if (shows_every_name(side))
+		return;
+	for (size_t i = 0; i < comparison->group_count; i++) {
+		struct compared_group *group = &comparison->groups[i];
+
+		count += !group->present[s];
+		if (group->group->name_count == 1)
+			group->name_count = NUMBER_UNKNOWN;
+	}
 	if (count)
 		notes_add(
 			&comparison->notes, NOTE_WARNING,
@@ -257,8 +265,8 @@ int comparison_make(struct comparison *comparison, const struct side sides[SIDE_
 		return 0;
 	}
 	measure_groups(comparison);
-	explain_unmatched(comparison, BEFORE);
-	explain_unmatched(comparison, AFTER);
+	account_for_hidden_names(comparison, BEFORE);
+	account_for_hidden_names(comparison, AFTER);
 	return 0;
 }
 

@@ -35,6 +35,7 @@ enum quantity {
 
 struct compared_group {
 	const struct join_group *group;
+	struct number name_count; /* unknown if a side may hide aliases of a lone name */
 	bool present[SIDE_COUNT];
 	bool bookkeeping; /* it holds the caches' descriptors or their sysfs nodes */
 	struct measure bytes, objects;

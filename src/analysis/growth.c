@@ -16,11 +16,6 @@
 /* It is churn when this share of the movement one way is undone by movement the other way. */
 #define CHURN_SHARE 0.5
 
-static double real_of(struct number number)
-{
-	return number.known ? (double)number.n : NAN;
-}
-
 static void series_advance(struct series *series, double seconds)
 {
 	double step = series->trend.x.n ? series->next - series->last : 0;

@@ -134,8 +134,6 @@ static void add_groups(struct table *table, const struct diff_report *report,
 		       const struct strmap *latest)
 {
 	const struct comparison *comparison = report->comparison;
-	bool has_links = (comparison->sides[BEFORE].sources[0]->traits | report->latest->traits) &
-			 SNAPSHOT_HAS_LINKS;
 
 	for (size_t i = 0; i < comparison->group_count; i++) {
 		const struct compared_group *compared = &comparison->groups[i];
@@ -143,7 +141,7 @@ static void add_groups(struct table *table, const struct diff_report *report,
 		struct diff_row row = row_of_measure(report, group->name, &compared->bytes);
 
 		row.objects = value_rounded(compared->objects.difference.value);
-		add_row(table, row, group->names, has_links ? group->name_count : 0, latest);
+		add_row(table, row, group->names, (size_t)compared->name_count.n, latest);
 	}
 	notes_copy(&table->notes, &comparison->notes);
 }

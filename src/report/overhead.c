@@ -218,7 +218,7 @@ static void add_parts(struct table *table, const struct comparison *comparison,
 		struct overhead_row *row =
 			add_measured(table, scope_of(group), group->group->name, &group->bytes);
 
-		row->name_count = value_unsigned(group->group->name_count);
+		row->name_count = value_number(group->name_count);
 		for (int s = 0; s < SIDE_COUNT && measure_known(&group->bytes); s++)
 			rest[s] -= value_as_real(row->bytes[s]);
 	}

@@ -3,7 +3,16 @@
 #ifndef SLABTOOL_STATS_SUMMARY_H
 #define SLABTOOL_STATS_SUMMARY_H
 
+#include <math.h>
 #include <stddef.h>
+
+#include "util/number.h"
+
+/* NaN stands for an unknown value, and carries that through any sum. */
+static inline double real_of(struct number number)
+{
+	return number.known ? (double)number.n : NAN;
+}
 
 /* All zero is an empty summary. @mean, @min and @max mean something only when @n is not 0. */
 struct summary {
