@@ -2,40 +2,12 @@
 /* The words of a recording, which its reader and its writer share. */
 #include "source/recording_format.h"
 
-#include <string.h>
+#include "core/sample.h"
 
-#include "source/recording.h"
-
-const struct recording_word recording_traits[] = {
-	{ "rows", SNAPSHOT_HAS_ROWS },
-	{ "links", SNAPSHOT_HAS_LINKS },
-	{ "partial", SNAPSHOT_PARTIAL },
-	{ "simulated", SNAPSHOT_SIMULATED },
-	{ "slab-allocator", SNAPSHOT_SLAB_ALLOCATOR },
-	{ 0 },
-};
-
-const struct recording_word recording_origins[] = {
-	{ "assumed", ORIGIN_ASSUMED },
-	{ "inferred", ORIGIN_INFERRED },
-	{ "recorded", ORIGIN_RECORDED },
-	{ 0 },
-};
-
-const struct recording_word recording_roles[] = {
+const struct snapshot_word recording_roles[] = {
 	{ "plain", SAMPLE_PLAIN },
 	{ "before", SAMPLE_BEFORE },
 	{ "peak", SAMPLE_PEAK },
-	{ 0 },
-};
-
-const struct recording_word recording_facts[] = {
-	{ "page-size", offsetof(struct host, page_size) },
-	{ "cpus-possible", offsetof(struct host, cpus_possible) },
-	{ "cpus-present", offsetof(struct host, cpus_present) },
-	{ "cpus-online", offsetof(struct host, cpus_online) },
-	{ "nodes-possible", offsetof(struct host, nodes_possible) },
-	{ "nodes-online", offsetof(struct host, nodes_online) },
 	{ 0 },
 };
 
@@ -51,16 +23,7 @@ const enum row_field recording_count_fields[] = {
 	ROW_BYTES,   ROW_USED_BYTES,	ROW_FIELD_COUNT,
 };
 
-const struct recording_word *recording_word_find(const struct recording_word *table,
-						 const char *word)
-{
-	for (; table->word; table++)
-		if (strcmp(table->word, word) == 0)
-			return table;
-	return NULL;
-}
-
-const char *recording_word_for(const struct recording_word *table, size_t value)
+const char *recording_word_for(const struct snapshot_word *table, size_t value)
 {
 	while (table->word && table->value != value)
 		table++;

@@ -75,10 +75,10 @@ static int take_number(struct parser *parser, struct number *number)
 	return number->known ? to_u64(parser, text, &number->n) : 0;
 }
 
-static int take_word(struct parser *parser, const struct recording_word *table, size_t *value)
+static int take_word(struct parser *parser, const struct snapshot_word *table, size_t *value)
 {
 	const char *text = next_field(parser);
-	const struct recording_word *word = recording_word_find(table, text);
+	const struct snapshot_word *word = snapshot_word_find(table, text);
 
 	if (!word)
 		return refuse(parser, "unknown word", text);
@@ -154,12 +154,12 @@ static int parse_fact(struct parser *parser)
 	size_t offset = 0, origin = 0;
 	struct fact fact;
 
-	if (take_word(parser, recording_facts, &offset) || take_u64(parser, &fact.n) ||
-	    take_word(parser, recording_origins, &origin))
+	if (take_word(parser, snapshot_facts, &offset) || take_u64(parser, &fact.n) ||
+	    take_word(parser, snapshot_origins, &origin))
 		return -1;
 	if (!fact.n || fact.n > UINT32_MAX)
 		return refuse(parser, "impossible value of",
-			      recording_word_for(recording_facts, offset));
+			      recording_word_for(snapshot_facts, offset));
 	fact.origin = (enum origin)origin;
 	memcpy((char *)&parser->state->host + offset, &fact, sizeof(fact));
 	return 0;
@@ -169,7 +169,7 @@ static int parse_traits(struct parser *parser)
 {
 	while (parser->rest) {
 		const char *name = next_field(parser);
-		const struct recording_word *trait = recording_word_find(recording_traits, name);
+		const struct snapshot_word *trait = snapshot_word_find(snapshot_traits, name);
 
 		if (trait)
 			parser->state->traits |= (unsigned)trait->value;

@@ -80,13 +80,13 @@ static void describe_host(struct strbuf *out, const struct host *host)
 		add_text_line(out, "cmdline", strbuf_text(&words));
 		strbuf_free(&words);
 	}
-	for (const struct recording_word *word = recording_facts; word->word; word++) {
+	for (const struct snapshot_word *word = snapshot_facts; word->word; word++) {
 		struct fact fact;
 
 		memcpy(&fact, (const char *)host + word->value, sizeof(fact));
 		if (fact_number(fact).n)
 			strbuf_printf(out, "fact %s %" PRIu64 " %s\n", word->word, fact.n,
-				      recording_word_for(recording_origins, fact.origin));
+				      recording_word_for(snapshot_origins, fact.origin));
 	}
 	strbuf_puts(out, "config");
 	for (enum kconfig_option option = 0; option < KCONFIG_COUNT; option++)
@@ -135,7 +135,7 @@ static void describe(struct strbuf *out, const struct snapshot *snap, const stru
 	add_text_line(out, "command", sample->command);
 	describe_host(out, &snap->host);
 	strbuf_puts(out, "traits");
-	for (const struct recording_word *trait = recording_traits; trait->word; trait++)
+	for (const struct snapshot_word *trait = snapshot_traits; trait->word; trait++)
 		if (snap->traits & trait->value)
 			add_text(out, trait->word);
 	strbuf_putc(out, '\n');
