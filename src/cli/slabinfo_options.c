@@ -91,23 +91,23 @@ static const struct option_spec choice_options[] = {
 
 static const struct mode {
 	char letter;
+	bool sorts_by_column;
 	const struct cache_report *report;
 	const char *takes;    /* of MODIFIERS */
 	const char *includes; /* letters of modes that may come with it */
-	bool sorts_by_column;
 } modes[] = {
-	{ 'X', &report_extended, "eUNi", "TDl", false },
-	{ 'D', &report_activity, MODIFIERS, "l", true },
-	{ 'T', &report_totals, "U", "", true },
-	{ 'a', &report_aliases, "i", "", true },
-	{ 'r', &report_detail, MODIFIERS, "", true },
-	{ 'n', &report_numa, MODIFIERS, "", true },
-	{ 'o', &report_ops, MODIFIERS, "", true },
-	{ 't', &report_tracking, MODIFIERS, "", true },
-	{ 'd', &report_debug_parameter, "", "", false },
-	{ 's', &report_shrink, MODIFIERS, "", false },
-	{ 'v', &report_validate, MODIFIERS, "", false },
-	{ 'l', &report_caches, MODIFIERS, "", true },
+	{ 'X', false, &report_extended, "eUNi", "TDl" },
+	{ 'D', true, &report_activity, MODIFIERS, "l" },
+	{ 'T', true, &report_totals, "U", "" },
+	{ 'a', true, &report_aliases, "i", "" },
+	{ 'r', true, &report_detail, MODIFIERS, "" },
+	{ 'n', true, &report_numa, MODIFIERS, "" },
+	{ 'o', true, &report_ops, MODIFIERS, "" },
+	{ 't', true, &report_tracking, MODIFIERS, "" },
+	{ 'd', false, &report_debug_parameter, "", "" },
+	{ 's', false, &report_shrink, MODIFIERS, "" },
+	{ 'v', false, &report_validate, MODIFIERS, "" },
+	{ 'l', true, &report_caches, MODIFIERS, "" },
 };
 /* clang-format on */
 
