@@ -190,6 +190,8 @@ static void set_list_options(struct slabinfo_job *job, const struct settings *se
 	struct list_options *list = &job->list;
 	bool extended = job->report == &report_extended;
 
+	if (job->report == &report_aliases)
+		list->order = LIST_UNRANKED;
 	for (size_t i = 0; i < ARRAY_SIZE(orders); i++)
 		if (given(settings, SORTS[i]))
 			list->order = orders[i];

@@ -184,6 +184,8 @@ int cache_list_build(struct cache_list *list, const struct snapshot *snapshot,
 	}
 	if (explain_omitted(list, &omitted, notes, err))
 		return -1;
+	if (options->order == LIST_UNRANKED)
+		return 0;
 	list->by_slot = !cache_list_has(list, ATTR_OBJECT_SIZE);
 	for (size_t i = 0; i < list->count; i++) {
 		struct listed_cache *item = &list->items[i];

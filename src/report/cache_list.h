@@ -11,13 +11,14 @@ enum list_empties {
 	LIST_ONLY_EMPTY,
 };
 
-/* All but the first put the largest first. */
+/* Figures put the largest first. */
 enum list_order {
 	LIST_BY_NAME,
 	LIST_BY_SIZE,
 	LIST_BY_LOSS,
 	LIST_BY_PARTIAL,
 	LIST_BY_ACTIVITY,
+	LIST_UNRANKED, /* as the source has them, for a report that orders its own rows */
 };
 
 /* For the sections of the extended totals, whose sums are over all caches. */
@@ -43,7 +44,7 @@ struct list_options {
 
 struct listed_cache {
 	const struct cache *cache;
-	const char *label;
+	const char *label;  /* NULL in an unranked list */
 	struct number rank; /* what the order goes by */
 };
 
