@@ -40,6 +40,7 @@ PKG_CHECK_MODULES([JSON], [json-c >= 0.14])
 PKG_CHECK_MODULES([NCURSES], [ncursesw])
 PKG_CHECK_MODULES([ARCHIVE], [libarchive >= 3.3])
 SLABTOOL_SONAME([LIBARCHIVE_SONAME], [libarchive], [$ARCHIVE_LIBS], [archive_read_new])
+AC_CHECK_HEADER([zlib.h], [], [AC_MSG_ERROR([zlib is needed (Debian: zlib1g-dev)])])
 
 AC_ARG_WITH([libproc2],
 	[AS_HELP_STRING([--without-libproc2], [read the live memory totals without libproc2])],

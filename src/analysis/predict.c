@@ -44,7 +44,8 @@ static int check_source(struct prediction *prediction, const struct source_confi
 
 	for (size_t i = 0; i < source->cache_count; i++)
 		sized += cache_slab_size(&source->caches[i]).known;
-	if (!sized)
+	/* The bare listing, which any user can read, still tells how things stand. */
+	if (!sized && !(prediction->as_booted && (source->traits & SNAPSHOT_HAS_LINKS)))
 		return error_set(
 			err, source->traits & SNAPSHOT_DENIED ? ERROR_PERMISSION : ERROR_INPUT,
 			"%s: cannot predict without the caches' slot sizes, from /proc/slabinfo or /sys/kernel/slab",
@@ -163,10 +164,14 @@ static const char *reason_for(struct prediction *prediction, const struct member
 	if (group->bar == BAR_DEBUG)
 		return arena_printf(arena, "is debugged (%s)",
 				    slub_debug_letters(group->layout.flags).text);
-	if (group->bar == BAR_MERGING_OFF)
+	if (group->bar == BAR_MERGING_OFF || (group->bar == BAR_HIDDEN && !config->params.merge))
 		return arena_printf(arena, "merging is off (%s)",
 				    config->params.merge_word ? config->params.merge_word
 							      : "CONFIG_SLAB_MERGE_DEFAULT=n");
+	if ((group->bar == BAR_CTOR || group->bar == BAR_RCU || group->bar == BAR_USERCOPY) &&
+	    member->source && member->request.kind == KIND_ORDINARY &&
+	    !cache_attr(member->source, ATTR_ALIGN).known)
+		return arena_printf(arena, "%s, by the catalogue", slub_bar_text(group->bar));
 	if (group->bar != BAR_NONE)
 		return slub_bar_text(group->bar);
 	if (group->member_count == 1)

@@ -22,16 +22,12 @@ static void mark_gap(struct source_config *result, const char *gap)
 }
 
 static void choose_series(struct source_config *result, const struct snapshot *source,
-			  unsigned given, struct notes *notes)
+			  unsigned given)
 {
 	unsigned series = source->host.release ? slub_parse_series(source->host.release) : 0;
 
 	if (!series && !given) {
 		series = infer_series(source);
-		notes_add(
-			notes, NOTE_INFO,
-			"%s does not record its kernel; of the series on record its names fit %u.%u best (--kernel sets it)",
-			source->label, KVER_MAJOR(series), KVER_MINOR(series));
 		mark_gap(result, "the source does not record its kernel");
 	}
 	result->config.series = series ? series : given;
@@ -126,18 +122,41 @@ static void explain_merging(struct source_config *result, const struct snapshot 
 	config->params.merge = on;
 }
 
-static void settle_cpus(struct source_config *result, const struct snapshot *source,
-			struct notes *notes)
+static bool records_cpus(const struct host *host)
+{
+	return host->cpus_possible.n || host->cpus_present.n || host->cpus_online.n;
+}
+
+static void note_inferences(const struct source_config *result, const struct snapshot *source,
+			    bool series_given, struct notes *notes)
 {
 	const struct host *host = &source->host;
+	const struct slub_config *config = &result->config;
+	struct strbuf list = { 0 };
+
+	if (!series_given && !(host->release && slub_parse_series(host->release)))
+		strbuf_printf(&list, "; the kernel (nearest %u.%u; --kernel sets it)",
+			      KVER_MAJOR(config->series), KVER_MINOR(config->series));
+	if (!kconfig_known(&host->config, KCONFIG_SLUB))
+		strbuf_puts(&list, "; the config");
+	if (!host->cmdline)
+		strbuf_printf(&list, "; the boot parameters (%s)",
+			      *result->cmdline ? result->cmdline : "none");
+	if (!records_cpus(host))
+		strbuf_printf(&list, "; the CPUs (at least %u)", config->cpus_present);
+	if (list.length)
+		notes_add(notes, NOTE_INFO, "%s: not recorded, and so inferred from its caches: %s",
+			  source->label, list.data + 2);
+	strbuf_free(&list);
+}
+
+static void settle_cpus(struct source_config *result, const struct snapshot *source)
+{
 	struct slub_config *config = &result->config;
 
-	if (host->cpus_possible.n || host->cpus_present.n || host->cpus_online.n)
+	if (records_cpus(&source->host))
 		return;
 	config->cpus_possible = config->cpus_present = infer_cpus(source, config);
-	notes_add(notes, NOTE_INFO,
-		  "%s does not record its CPUs; the slab orders suggest %u or up to twice that",
-		  source->label, config->cpus_present);
 	mark_gap(result, "the source does not record its CPUs");
 }
 
@@ -149,15 +168,9 @@ void source_config_make(struct source_config *result, const struct snapshot *sou
 	*result = (struct source_config){ .options = source->host.config,
 					  .cmdline = source->host.cmdline ? source->host.cmdline
 									  : "" };
-	choose_series(result, source, series, notes);
-	if (!kconfig_known(&result->options, KCONFIG_SLUB)) {
-		notes_add(
-			notes, NOTE_INFO,
-			"%s has no kernel config; what its caches do not reveal is taken from a usual one",
-			source->label);
-
+	choose_series(result, source, series);
+	if (!kconfig_known(&result->options, KCONFIG_SLUB))
 		infer_options(source, &result->options);
-	}
 	config->options = result->options;
 	slub_config_settle(config);
 	describe_machine(config, source);
@@ -166,13 +179,10 @@ void source_config_make(struct source_config *result, const struct snapshot *sou
 		invent_cmdline(result, source, arena);
 	result->merging = observe_merging(result, source);
 	explain_merging(result, source, arena);
-	if (!source->host.cmdline) {
-		notes_add(notes, NOTE_INFO,
-			  "%s does not record its command line; its caches suggest '%s'",
-			  source->label, result->cmdline);
+	if (!source->host.cmdline)
 		mark_gap(result, "the source does not record its command line");
-	}
-	settle_cpus(result, source, notes);
+	settle_cpus(result, source);
+	note_inferences(result, source, series != 0, notes);
 }
 
 static void name_cause(struct strbuf *cause, const struct source_config *made,
