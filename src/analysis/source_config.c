@@ -213,6 +213,8 @@ enum merge_state source_merge_state(const struct snapshot *source, struct strbuf
 
 	if (snapshot_has_merging(source))
 		return MERGE_STATE_ON;
+	if (source->traits & SNAPSHOT_SLAB_ALLOCATOR)
+		return MERGE_STATE_UNKNOWN;
 	source_config_make(&made, source, 0, &arena, NULL);
 	if (made.merging == MERGE_STATE_OFF && cause)
 		name_cause(cause, &made, source);

@@ -27,11 +27,11 @@ struct option_list {
 
 struct option_spec {
 	const char *name; /* the long form */
-	char letter;	  /* or 0 */
-	bool optional;	  /* the argument may be left out; only with OPTION_CALL */
+	int letter;	  /* or 0 */
 	enum option_type type;
 	size_t offset;	      /* of its value in the group's settings */
 	const char *argument; /* its name in --help; NULL for an option without one */
+	bool optional;	      /* the argument may be left out; only with OPTION_CALL */
 	uint64_t max;	      /* 0 for no limit */
 	int (*call)(void *settings, const struct option_spec *option, const char *argument,
 		    struct error *err);
