@@ -46,7 +46,9 @@ static struct value truth_of(struct number flag)
 #define ATTR_GETTER(attr) NUMBER_GETTER(attr, cache_attr(cache, ATTR_##attr))
 #define FLAG_GETTER(attr) GETTER(attr, truth_of(cache_attr(cache, ATTR_##attr)))
 
-NUMBER_GETTER(aliases, has_links(snapshot) ? figure_name_count(cache) : NUMBER_UNKNOWN)
+NUMBER_GETTER(aliases, has_links(snapshot)
+			       ? figure_name_count(cache)
+			       : number_add(cache_attr(cache, ATTR_ALIASES), number_of(1)))
 NUMBER_GETTER(objects, cache_objects(cache))
 NUMBER_GETTER(total_objects, cache_total_objects(cache))
 NUMBER_GETTER(slab_size, cache_slab_size(cache))
@@ -160,7 +162,7 @@ static struct value get_flags(const struct table *table, const void *row)
 
 static const struct column columns[] = {
 	CACHE_IDENTITY_COLUMNS,
-	{ "ALIASES", "aliases", COLUMN_NUMBER, .get = get_aliases,
+	{ "ALIASES", "aliases", COLUMN_NUMBER, .get = get_aliases, .needs = ATTR_BIT(ALIASES),
 	  .help = "how many names the cache serves" },
 	{ "OBJECTS", "objects", COLUMN_NUMBER, .get = get_objects,
 	  .help = "objects in use, with the free ones that CPUs hold" },

@@ -105,9 +105,9 @@ class Table(TestCase):
         self.refuse("--from", "-", stdin=capture(MERGED).files["proc/meminfo"].encode(),
                     saying="no slab caches")
 
-    def test_aliases_are_unknown_in_a_copy_that_lost_its_links(self):
-        row, = self.rows("--from", add_cache(self.scratch(), ":0000064", aliases=2))
-        self.assertEqual((row["cache"], row["aliases"]), (":0000064", ""))
+    def test_a_copy_that_lost_its_links_has_only_the_kernels_count(self):
+        root = add_cache(add_cache(self.scratch(), ":0000064", aliases=2), "vague", aliases=None)
+        self.assertEqual([row["aliases"] for row in self.rows("--from", root)], ["3", ""])
 
     def test_the_export_reads_back(self):
         root = add_cache(self.scratch(), ":0000064", ["two words", "back\\x41", "=sum"])
