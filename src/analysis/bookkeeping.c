@@ -74,8 +74,8 @@ static double kmalloc_bytes(const struct bookkeeping *book, uint32_t bytes)
 	for (unsigned i = 0; i < book->class_count; i++)
 		if (bytes <= book->class_sizes[i])
 			return book->class_bytes[i];
-	/* Larger ones come from the page allocator, outside Slab. */
-	return 0;
+	/* Larger ones are whole pages, which Slab counts too. */
+	return slub_kmalloc_size(book->config, bytes);
 }
 
 void bookkeeping_add(const struct bookkeeping *book, const struct cache_layout *layout,
