@@ -15,7 +15,7 @@
 #define LIMIT_ARCHIVE_BYTES (UINT64_C(16) << 30)
 #define LIMIT_OTHER_MEMBERS 2000000 /* members of an archive that we do not read */
 #define LIMIT_MEMBERS 64000000
-#define LIMIT_NESTING 3				   /* archives within each other */
+#define LIMIT_NESTING 6				   /* layers of archives and of compression */
 #define LIMIT_ONLY_FILE_BYTES (UINT64_C(32) << 20) /* of any name, alone in an archive */
 
 #endif

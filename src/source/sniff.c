@@ -77,9 +77,9 @@ static int read_layer(struct reader *reader, struct stream *in, int depth)
 	if (result <= 0)
 		return result ? -1 : decode_text(in, read_text, reader, reader->err);
 	if (depth == LIMIT_NESTING)
-		return reader_error(reader,
-				    "has more than the limit of %d archives within each other",
-				    LIMIT_NESTING);
+		return reader_error(
+			reader, "has more than the limit of %d layers of archives and compression",
+			LIMIT_NESTING);
 	if (unpack_open(in, &unpacker, reader->err))
 		return -1;
 	result = read_entries(reader, unpacker, in->name, depth);

@@ -78,6 +78,8 @@ static int finish(struct reader *reader)
 	    !reader_has(reader, SNAPSHOT_LIVE))
 		return refuse_empty(reader);
 	lost_links_repair(reader);
+	if (reader_has(reader, SNAPSHOT_SIMULATED))
+		reader_note(reader, NOTE_INFO, "its figures are simulated, not measured");
 	reader_report_skipped(reader);
 	page_size_settle(reader);
 	return 0;

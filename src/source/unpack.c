@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "source/bounds.h"
+#include "source/plain_tar.h"
 #include "util/dynlib.h"
 #include "util/number.h"
 #include "util/xalloc.h"
@@ -24,7 +25,7 @@
 	X(read_support_filter_lzma) X(read_support_filter_lz4) X(read_support_filter_zstd) \
 	X(read_support_format_tar) X(read_support_format_cpio) X(read_support_format_zip) \
 	X(read_support_format_raw) X(read_support_format_empty) \
-	X(error_string) X(format) X(filter_bytes) X(filter_count) \
+	X(error_string) X(filter_count) \
 	X(entry_pathname) X(entry_symlink) X(entry_hardlink) X(entry_filetype) X(entry_size)
 /* clang-format on */
 
@@ -34,8 +35,19 @@ static struct functions {
 #undef X
 } lib;
 
+enum packing {
+	PACKING_NONE,
+	PACKING_COMPRESSED,
+	PACKING_TAR,
+	PACKING_ZIP,
+	PACKING_CPIO,
+};
+
 struct unpacker {
-	struct archive *archive;
+	enum packing packing;
+	struct plain_tar tar;
+	struct archive *archive; /* NULL while @tar serves */
+	uint64_t stated_bytes;	 /* of all members so far */
 	struct stream *in;
 	struct error input_error; /* libarchive would lose its kind and wording */
 	off_t origin;		  /* where the archive starts in a file that can seek */
@@ -44,36 +56,45 @@ struct unpacker {
 static const struct signature {
 	size_t offset, length;
 	const char *bytes;
+	enum packing packing;
 } signatures[] = {
-	{ 0, 2, "\x1f\x8b" },	      /* gzip */
-	{ 4, 6, "1AY&SY" },	      /* bzip2 */
-	{ 0, 6, "\xfd\x37zXZ\0" },    /* xz */
-	{ 0, 3, "\x5d\0\0" },	      /* lzma */
-	{ 0, 4, "\x04\x22\x4d\x18" }, /* lz4 */
-	{ 0, 4, "\x28\xb5\x2f\xfd" }, /* zstd */
-	{ 0, 4, "\x50\x2a\x4d\x18" }, /* zstd, made in parallel */
-	{ 0, 4, "PK\3\4" },	      /* zip */
-	{ 0, 5, "07070" },	      /* cpio */
-	{ 257, 6, "ustar\0" },	      /* POSIX tar */
-	{ 257, 8, "ustar  \0" },      /* GNU tar */
+	{ 0, 2, "\x1f\x8b", PACKING_COMPRESSED },	  /* gzip */
+	{ 4, 6, "1AY&SY", PACKING_COMPRESSED },		  /* bzip2 */
+	{ 0, 6, "\xfd\x37zXZ\0", PACKING_COMPRESSED },	  /* xz */
+	{ 0, 3, "\x5d\0\0", PACKING_COMPRESSED },	  /* lzma */
+	{ 0, 4, "\x04\x22\x4d\x18", PACKING_COMPRESSED }, /* lz4 */
+	{ 0, 4, "\x28\xb5\x2f\xfd", PACKING_COMPRESSED }, /* zstd */
+	{ 0, 4, "\x50\x2a\x4d\x18", PACKING_COMPRESSED }, /* zstd, made in parallel */
+	{ 257, 6, "ustar\0", PACKING_TAR },
+	{ 257, 8, "ustar  \0", PACKING_TAR },
+	{ 0, 4, "PK\3\4", PACKING_ZIP },
+	{ 0, 5, "07070", PACKING_CPIO },
 };
 
 #define SIGNATURE_BYTES 265
 
-int unpack_detect(struct stream *in, struct error *err)
+static int find_packing(struct stream *in, enum packing *packing, struct error *err)
 {
 	struct span head;
 
+	*packing = PACKING_NONE;
 	if (stream_peek(in, SIGNATURE_BYTES, &head, err))
 		return -1;
-	for (size_t i = 0; i < ARRAY_SIZE(signatures); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(signatures) && !*packing; i++) {
 		const struct signature *s = &signatures[i];
 
 		if (head.length >= s->offset + s->length &&
 		    memcmp(head.bytes + s->offset, s->bytes, s->length) == 0)
-			return 1;
+			*packing = s->packing;
 	}
 	return 0;
+}
+
+int unpack_detect(struct stream *in, struct error *err)
+{
+	enum packing packing;
+
+	return find_packing(in, &packing, err) ? -1 : packing != PACKING_NONE;
 }
 
 static int load_library(struct error *err)
@@ -122,7 +143,7 @@ static void offer_seeking(struct unpacker *unpacker)
 	const struct stream *in = unpacker->in;
 	off_t position = in->fd < 0 ? -1 : lseek(in->fd, 0, SEEK_CUR);
 
-	if (position < 0 || in->data[in->start] != 'P')
+	if (position < 0)
 		return;
 	unpacker->origin = position - (off_t)(in->end - in->start);
 	lib.read_set_seek_callback(unpacker->archive, seek_input);
@@ -140,40 +161,56 @@ static int failure(const struct unpacker *unpacker, struct error *err)
 			 unpacker->in->name, cause ? cause : "no cause is given");
 }
 
-int unpack_open(struct stream *in, struct unpacker **result, struct error *err)
+/* Not "all" filters: that would let the input choose among outside programs to run. */
+static void support_compression(struct archive *archive)
 {
-	struct unpacker *unpacker;
-	struct archive *archive;
-
-	if (load_library(err))
-		return -1;
-	archive = lib.read_new();
-	if (!archive)
-		xalloc_fail();
-	unpacker = xcalloc(1, sizeof(*unpacker));
-	*unpacker = (struct unpacker){ .archive = archive, .in = in };
-	in->limit = LIMIT_ARCHIVE_BYTES;
-	/* Not "all": that would let the input choose among outside programs to run. */
 	lib.read_support_filter_gzip(archive);
 	lib.read_support_filter_bzip2(archive);
 	lib.read_support_filter_xz(archive);
 	lib.read_support_filter_lzma(archive);
 	lib.read_support_filter_lz4(archive);
 	lib.read_support_filter_zstd(archive);
-	lib.read_support_format_tar(archive);
-	lib.read_support_format_cpio(archive);
-	lib.read_support_format_zip(archive);
 	lib.read_support_format_raw(archive);
 	lib.read_support_format_empty(archive);
+}
+
+static int start_library(struct unpacker *unpacker, struct error *err)
+{
+	struct archive *archive;
+
+	if (load_library(err))
+		return -1;
+	archive = unpacker->archive = lib.read_new();
+	if (!archive)
+		xalloc_fail();
 	lib.read_set_callback_data(archive, unpacker);
 	lib.read_set_read_callback(archive, read_input);
-	offer_seeking(unpacker);
-	if (lib.read_open1(archive) < ARCHIVE_WARN) {
-		failure(unpacker, err);
-		unpack_close(unpacker);
-		return -1;
+	switch (unpacker->packing) {
+	case PACKING_TAR:
+		lib.read_support_format_tar(archive);
+		break;
+	case PACKING_ZIP:
+		lib.read_support_format_zip(archive);
+		offer_seeking(unpacker);
+		break;
+	case PACKING_CPIO:
+		lib.read_support_format_cpio(archive);
+		break;
+	default:
+		support_compression(archive);
 	}
-	*result = unpacker;
+	return lib.read_open1(archive) < ARCHIVE_WARN ? failure(unpacker, err) : 0;
+}
+
+int unpack_open(struct stream *in, struct unpacker **result, struct error *err)
+{
+	enum packing packing;
+
+	if (find_packing(in, &packing, err))
+		return -1;
+	*result = xcalloc(1, sizeof(**result));
+	**result = (struct unpacker){ .packing = packing, .tar = { .in = in }, .in = in };
+	in->limit = LIMIT_ARCHIVE_BYTES;
 	return 0;
 }
 
@@ -196,21 +233,36 @@ static void describe(struct archive_entry *header, struct entry *entry)
 		entry->type = ENTRY_FILE;
 }
 
-int unpack_next(struct unpacker *unpacker, struct entry *entry, struct error *err)
+static int next_from_library(struct unpacker *unpacker, struct entry *entry, struct error *err)
 {
 	struct archive_entry *header;
-	int status = lib.read_next_header(unpacker->archive, &header);
+	int status;
 
+	if (!unpacker->archive && start_library(unpacker, err))
+		return -1;
+	status = lib.read_next_header(unpacker->archive, &header);
 	if (status == ARCHIVE_EOF)
 		return 0;
 	if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
 		return failure(unpacker, err);
 	describe(header, entry);
-	entry->bare = lib.format(unpacker->archive) == ARCHIVE_FORMAT_RAW;
-	/* The last filter is the input itself, so a bare entry with no other was not understood. */
-	if (entry->bare && lib.filter_count(unpacker->archive) < 2)
-		return failure(unpacker, err);
-	if ((uint64_t)lib.filter_bytes(unpacker->archive, 0) + entry->size > LIMIT_ARCHIVE_BYTES)
+	entry->bare = unpacker->packing == PACKING_COMPRESSED;
+	/* The last filter is the input itself, so with no other, nothing was understood. */
+	return entry->bare && lib.filter_count(unpacker->archive) < 2 ? failure(unpacker, err) : 1;
+}
+
+int unpack_next(struct unpacker *unpacker, struct entry *entry, struct error *err)
+{
+	int more = PLAIN_TAR_SPECIAL;
+
+	if (unpacker->packing == PACKING_TAR && !unpacker->archive)
+		more = plain_tar_next(&unpacker->tar, entry, err);
+	if (more == PLAIN_TAR_SPECIAL)
+		more = next_from_library(unpacker, entry, err);
+	if (more <= 0)
+		return more;
+	unpacker->stated_bytes += entry->size;
+	if (unpacker->stated_bytes > LIMIT_ARCHIVE_BYTES)
 		return error_set(err, ERROR_INPUT, "%s: unpacks to more than the limit of %s",
 				 unpacker->in->name, human_size((double)LIMIT_ARCHIVE_BYTES).text);
 	return 1;
@@ -219,8 +271,11 @@ int unpack_next(struct unpacker *unpacker, struct entry *entry, struct error *er
 static ssize_t fill_from_entry(struct stream *stream, char *buffer, size_t size, struct error *err)
 {
 	struct unpacker *unpacker = stream->context;
-	la_ssize_t count = lib.read_data(unpacker->archive, buffer, size);
+	la_ssize_t count;
 
+	if (!unpacker->archive)
+		return plain_tar_read(&unpacker->tar, buffer, size, err);
+	count = lib.read_data(unpacker->archive, buffer, size);
 	return count < 0 ? failure(unpacker, err) : count;
 }
 
@@ -231,8 +286,7 @@ struct stream unpack_content(struct unpacker *unpacker, const char *name)
 
 void unpack_close(struct unpacker *unpacker)
 {
-	if (!unpacker)
-		return;
-	lib.read_free(unpacker->archive);
+	if (unpacker->archive)
+		lib.read_free(unpacker->archive);
 	free(unpacker);
 }

@@ -26,7 +26,7 @@ struct unpacker;
 
 /* Whether the next bytes are those of an archive or of compressed data: 1, 0 or -1. */
 int unpack_detect(struct stream *in, struct error *err);
-/* @in must outlive the result. */
+/* Opens one layer: a compressed archive gives a bare entry. @in must outlive the result. */
 int unpack_open(struct stream *in, struct unpacker **result, struct error *err);
 /* Returns 1, or 0 at the end. */
 int unpack_next(struct unpacker *unpacker, struct entry *entry, struct error *err);

@@ -21,8 +21,8 @@ class Snapshot(SourceCase):
         saved = self.succeed("snapshot", "-", "--from", "-", stdin=source).stdout.encode()
         for report in REPORTS:
             with self.subTest(report):
-                first, second = (run(*report, "--from", "-", stdin=data) for data in (source, saved))
-                self.assertEqual((first.returncode, first.stdout), (second.returncode, second.stdout))
+                old, new = (run(*report, "--from", "-", stdin=data) for data in (source, saved))
+                self.assertEqual((old.returncode, old.stdout), (new.returncode, new.stdout))
         again = self.succeed("snapshot", "-", "--from", "-", stdin=saved).stdout
         self.assertEqual(again.encode(), saved)
 

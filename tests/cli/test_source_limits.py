@@ -47,9 +47,9 @@ class Limits(SourceCase):
 
     def test_nesting(self):
         data = SLABINFO.encode()
-        for _ in range(5):
+        for _ in range(7):
             data = tar_header("inner", len(data)) + data + bytes(-len(data) % 512 + 1024)
-        self.refuse_text(data, "within each other")
+        self.refuse_text(data, "limit of 6 layers")
 
     def test_long_name(self):
         self.assertIn("n" * 255, self.table(HEADER + slabinfo_line("n" * 255)))

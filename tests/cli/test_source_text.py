@@ -171,8 +171,8 @@ class Slabtop(SourceCase):
         self.assertIn("20 of 189", self.notes("".join(text.splitlines(True)[:27])))
 
     def test_rounded_units(self):
-        self.check(SLABTOP, re.sub(r"(\d{4,})K (?=\w)", lambda size: f"{int(size[1]) / 1024:.1f}Mi ",
-                                   SLABTOP.text))
+        self.check(SLABTOP, re.sub(r"(\d{4,})K (?=\w)",
+                                   lambda size: f"{int(size[1]) / 1024:.1f}Mi ", SLABTOP.text))
 
     def test_screen(self):
         screen = (harness.FIXTURES / "text" / "slabtop-screen.txt").read_bytes()
@@ -211,7 +211,8 @@ class Others(SourceCase):
     def test_listing_styles(self):
         context = "system_u:object_r:sysfs_t:s0"
         for details in ("1 root root 0 Feb 10  2022", "1 root root 0 2022-02-10 16:19",
-                        "1 root root 0 2022-02-10 16:19:01.123456789 +0100", "1 0 0 0 10. Feb 16:19",
+                        "1 root root 0 2022-02-10 16:19:01.123456789 +0100",
+                        "1 0 0 0 10. Feb 16:19",
                         "1 root root 0  2月 10 16:19", "1 root 0 1644509941",
                         f"2 root root {context} 0 Feb 10 16:19", f"root root {context}      "):
             with self.subTest(details):
@@ -242,8 +243,8 @@ class Others(SourceCase):
         table = self.table(
             "Name                   Objects Objsize           Space Slabs/Part/Cpu  O/S O %Fr %Ef"
             " Flg\n"
-            ":0000024                 14155      24          356.3K        80/3/7  170 0   3  95 *\n"
-            "inode_cache              18444     608           12.5M      1536/0/1   12 1   0  89 a\n")
+            ":0000024                 14155      24     356.3K        80/3/7  170 0   3  95 *\n"
+            "inode_cache              18444     608      12.5M      1536/0/1   12 1   0  89 a\n")
         self.assertEqual([(row["objects"], row["object_size"], row["slabs"], int(row["bytes"]))
                           for row in table.values()],
                          [("14155", "24", "87", 87 * 4096), ("18444", "608", "1537", 1537 * 8192)])

@@ -20,9 +20,9 @@ SYSFS_BYTES = sum(int(files["slabs"].split()[0]) * 4096 << int(files["order"])
                   for files in BOOT.attrs.values())
 
 
-def tar_of(files, links=None, mode="w"):
+def tar_of(files, links=None, mode="w", form=tarfile.GNU_FORMAT):
     out = io.BytesIO()
-    with tarfile.open(fileobj=out, mode=mode) as tar:
+    with tarfile.open(fileobj=out, mode=mode, format=form) as tar:
         for name, content in files.items():
             content = content if isinstance(content, bytes) else content.encode()
             info = tarfile.TarInfo(name)
@@ -128,6 +128,16 @@ class Layouts(TreeCase):
             self.check(TABLE, compress(archive))
             self.check(TABLE, compress(SLABINFO.encode("utf-16")))
 
+    def test_tar_formats_and_long_names(self):
+        for form in tarfile.USTAR_FORMAT, tarfile.GNU_FORMAT, tarfile.PAX_FORMAT:
+            for top in "a/", "a" * 70 + "/", "a" * 120 + "/":
+                with self.subTest(form=form, top=len(top)):
+                    archive = tar_of({top + "proc/slabinfo": SLABINFO}
+                                     | slab_files(top + "sys/kernel/slab/"),
+                                     slab_links(top + "sys/kernel/slab/"), form=form)
+                    self.check(TABLE, archive)
+                    self.check(ALIASES, archive)
+
     def test_zip(self):
         path = self.scratch() / "copy.zip"
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -215,6 +225,10 @@ class Damage(TreeCase):
     def test_cut_archive(self):
         data = BOOT.path.read_bytes()
         self.refuse_text(data[:len(data) // 2], "cut short or damaged")
+        plain = tar_of(slab_files("slab/"))
+        for length in 10240, 10240 + 300, 10240 + 513:
+            self.refuse_text(plain[:length], "cut short")
+        self.refuse_text(plain[:10240] + b"x" + plain[10241:], "damaged")
         self.refuse_text(gzip.compress(SLABINFO.encode())[:-200], "cut short or damaged")
 
     def test_two_captures(self):
