@@ -14,6 +14,7 @@
 #include "source/snapshot_read.h"
 
 #define MAX_PIECES 6
+#define MAX_PIECE_WORDS 8 /* a longer end of a row is known for one by itself */
 #define QUOTE_BYTES 120
 
 /* A line that the next may continue. Whether the break fell within a word is not known yet. */
@@ -185,6 +186,8 @@ static bool may_continue(const struct held_line *held, const struct words *words
 	if (alone->kind == TABLE_OOM && alone->match == MATCH_WHOLE)
 		return held->open_ended && !held->match && words->count == 3 &&
 		       (strstr(held->glued.data, "kernel: ") || strstr(held->glued.data, "] "));
+	if (!alone->match && !held->match)
+		return words->count <= MAX_PIECE_WORDS;
 	return alone->match <= MATCH_BAD || (alone->match == MATCH_CUT && held->match);
 }
 

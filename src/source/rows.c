@@ -3,6 +3,7 @@
 #include "source/rows.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "util/macros.h"
 
@@ -18,7 +19,9 @@ void row_parse(const struct words *words, const struct row_format *format, struc
 	};
 
 	*row = (struct parsed_row){ 0 };
-	for (size_t i = 0; words->count && i < ARRAY_SIZE(parsers) && !row->match; i++)
+	if (!words->count || !strpbrk(words->at[0].text, "0123456789/"))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(parsers) && !row->match; i++)
 		parsers[i](words, format, row);
 }
 

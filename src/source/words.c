@@ -55,7 +55,7 @@ static bool phrase_at(const struct words *words, size_t index, const char *phras
 	for (; index < words->count; index++) {
 		struct word word = words->at[index];
 
-		if (*phrase != *word.text || strncmp(phrase, word.text, word.length) != 0)
+		if (strncmp(phrase, word.text, word.length) != 0)
 			return false;
 		phrase += word.length;
 		if (*phrase != ' ')
@@ -68,7 +68,7 @@ static bool phrase_at(const struct words *words, size_t index, const char *phras
 size_t words_find(const struct words *words, const char *phrase)
 {
 	for (size_t i = 0; i < words->count; i++)
-		if (phrase_at(words, i, phrase))
+		if (*words->at[i].text == *phrase && phrase_at(words, i, phrase))
 			return i;
 	return WORD_NONE;
 }

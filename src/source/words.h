@@ -10,7 +10,7 @@
 #define WORDS_MAX 64
 #define WORD_NONE SIZE_MAX
 
-/* Points into the line, and so has no NUL of its own. */
+/* Points into the line, and so has no NUL of its own; the line has one. */
 struct word {
 	const char *text;
 	size_t length;
