@@ -240,6 +240,8 @@ static int step_time(struct run *run, size_t index, struct error *err)
 	const struct bench_plan *plan = run->plan;
 	struct step *step = &run->steps[index];
 	double deadline = step_deadline(run, index);
+	/* When a slow variant has overshot, the quick ones should still get their rounds. */
+	double least = MAX(deadline - clock_wall_ns(), 0) / plan->rounds / 2;
 
 	if (warm_up(run, step, err))
 		return -1;
@@ -247,7 +249,7 @@ static int step_time(struct run *run, size_t index, struct error *err)
 		double now = clock_wall_ns();
 		/* Other programs may be taking part of the time that is left. */
 		double ours = (clock_cpu_ns() - run->start_cpu) / (now - run->start_wall);
-		double budget = MAX(deadline - now, 0) * ours / (plan->rounds - round);
+		double budget = MAX((deadline - now) / (plan->rounds - round), least) * ours;
 
 		if (plan->progress)
 			plan->progress(index + 1, run->step_count, step->workload, step->size,
