@@ -59,8 +59,9 @@ def with_sources(series: Series, scans: Sequence[Table], boots: Sequence[Boot]) 
         written = find(source, name)
         if not written:
             outcome.unscanned.append(name)
-        elif conflict := shown.conflicts(written):
-            outcome.conflicts[name] = conflict
+        for boot in boots:
+            if written and (conflict := boot.table.get(name, NOTHING).conflicts(written)):
+                outcome.conflicts[name] = outcome.conflicts.get(name, NONE) | conflict
         outcome.table[name] = shown + (written or NOTHING)
     return _finish(outcome, series, boots)
 
