@@ -241,7 +241,10 @@ class Files(harness.TestCase):
 
     def test_the_bits_are_those_of_the_model(self):
         header = (harness.ROOT / "src/model/flags.h").read_text()
-        self.assertEqual(re.findall(r"FLAG_(\w+) = 1 <<", header), [bit.name for bit in Bit])
+        # Bits beyond FLAGS_ALL are the model's own; no creator passes them.
+        count = int(re.search(r"FLAGS_ALL \(\(1u << (\d+)", header)[1])
+        self.assertEqual(re.findall(r"FLAG_(\w+) = 1 <<", header)[:count],
+                         [bit.name for bit in Bit])
 
     def test_a_table_reads_back(self):
         table = {"cat": Facts(Bit.RCU | Bit.DMA, Bit.DMA, Bit.ACCOUNT, 40, 8), "d-#": NOTHING}
