@@ -174,6 +174,12 @@ static bool continues(const struct group_line *line, size_t widest)
 	return line[-1].width + 1 + strcspn(first, " \t") > MAX(widest - 1, NARROWEST_WRAP);
 }
 
+static bool repeats(const struct group_line *line, const struct group_line *first)
+{
+	return line != first && first->id && strcmp(line->id, first->id) == 0 &&
+	       strcmp(line->names, first->names) == 0;
+}
+
 static int add_groups(struct paste_links *links)
 {
 	const struct group_line *end = links->groups + links->group_count;
@@ -194,8 +200,7 @@ static int add_groups(struct paste_links *links)
 				  links->name, line->line);
 			continue;
 		}
-		if (group > links->groups && strcmp(group->id, links->groups->id) == 0 &&
-		    strcmp(group->names, links->groups->names) == 0) {
+		if (repeats(group, links->groups)) {
 			result = refuse_repeat(links, group->id, group->line);
 			break;
 		}
