@@ -16,10 +16,7 @@
 	(FLAGS_DEBUG | FLAG_FAILSLAB | FLAG_NO_USER_FLAGS | FLAG_NOLEAKTRACE | FLAG_DMA | \
 	 FLAG_DMA32 | FLAG_FREEPTR_OFFSET)
 
-static const struct {
-	enum attr attr;
-	unsigned flag;
-} shown_flags[] = {
+const struct shown_flag shown_flags[SHOWN_FLAG_COUNT] = {
 	{ ATTR_CTOR, FLAG_CTOR },
 	{ ATTR_DESTROY_BY_RCU, FLAG_RCU },
 	{ ATTR_USERSIZE, FLAG_USERCOPY },

@@ -5,6 +5,15 @@
 
 #include "analysis/predict.h"
 
+/* The flags that have a file in sysfs, where any value but 0 means that they are set. */
+struct shown_flag {
+	enum attr attr;
+	unsigned flag;
+};
+
+#define SHOWN_FLAG_COUNT 12
+extern const struct shown_flag shown_flags[SHOWN_FLAG_COUNT];
+
 struct evidence {
 	const struct cache *cache;    /* that serves the name in the source */
 	struct cache_request request; /* under the source's config it gives what the source shows */

@@ -54,13 +54,13 @@ static void note_source(struct prediction *prediction)
 			  source->label);
 }
 
-static void note_unmatched_entry(struct span entry, void *context)
+static void note_unmatched_entry(struct slice entry, void *context)
 {
 	struct prediction *prediction = context;
 
-	if (span_find(entry, '*') == entry.end) {
+	if (slice_find(entry, '*') == entry.end) {
 		if (prediction_find(prediction, arena_strndup(&prediction->arena, entry.start,
-							      span_length(entry))))
+							      slice_length(entry))))
 			return;
 	} else {
 		for (size_t i = 0; i < prediction->member_count; i++)
@@ -68,8 +68,8 @@ static void note_unmatched_entry(struct span entry, void *context)
 				return;
 	}
 	notes_add(&prediction->notes, NOTE_WARNING, "%s: '%.*s' matches no cache%s",
-		  slub_debug_name(&prediction->config), SPAN_ARGS(entry),
-		  span_find(entry, ';') < entry.end
+		  slub_debug_name(&prediction->config), SLICE_ARGS(entry),
+		  slice_find(entry, ';') < entry.end
 			  ? ": the kernel takes the semicolon as part of the name"
 			  : " of the source");
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Where a cache's slots go. The kernel counts every object in a per-CPU store as active, so the
- * live ones must be estimated; docs/model.md derives the three shares below.
+ * live ones must be estimated; docs/model.md derives the two shares below.
  */
 #include "analysis/usage.h"
 
@@ -11,10 +11,10 @@
 
 /* A store that is filled and replaced again and again is found half used. */
 #define STEADY_FILL 0.5
-/* The first store that a CPU gets has served a few objects only. */
+/* One that never filled, or whose objects were freed again, holds only a few. */
 #define FIRST_FILL 0.1
-/* The kernel's own estimate of the free share of a CPU's partial slab. */
-#define CPU_PARTIAL_FREE 0.5
+/* The full sheaves that a node's barn may hold. */
+#define BARN_SHEAVES 10
 
 static double clamp(double x, double low, double high)
 {
@@ -42,17 +42,21 @@ static double spare_limit(const struct slub_config *config, const struct cache_l
 	return (double)layout->min_partial * config->nodes_online * layout->objs_per_slab;
 }
 
-/* Splits the active objects into live ones and those that wait in per-CPU stores. */
-static void split_active(struct usage *usage, double active)
+/*
+ * Splits the active objects, of which @stores and @extra lie in the CPUs' present stores and in
+ * their partial slabs or spare sheaves. Objects outside those show how much the cache holds for
+ * long: where there are none, its stores are there for passing objects and are nearly empty.
+ */
+static void split_active(struct usage *usage, double active, double extra)
 {
-	double stores = usage->reach * usage->store;
-	double beyond = fmax(active - stores, 0);
-	/* Each store's worth of objects beyond the present ones means one CPU past its first. */
-	double steady = stores > 0 ? fmin(beyond / stores, 1) : 0;
+	double stores = fmin(usage->reach * usage->store, active);
+	double held = fmin(stores + extra, active), outside = active - held;
+	double fill =
+		FIRST_FILL + (outside < held ? outside / held : 1) * (STEADY_FILL - FIRST_FILL);
 
-	usage->resident = fmin(stores, active) * (FIRST_FILL + steady * (STEADY_FILL - FIRST_FILL));
-	usage->churn = fmin(usage->churn, beyond);
-	usage->live = beyond - usage->churn + usage->resident;
+	usage->resident = stores * fill;
+	usage->churn = (held - stores) * (1 - fill);
+	usage->live = outside + held * fill;
 }
 
 bool usage_observe(struct usage *usage, const struct cache *cache,
@@ -62,6 +66,8 @@ bool usage_observe(struct usage *usage, const struct cache *cache,
 		      cpu_slabs = cache_attr(cache, ATTR_CPU_SLABS);
 	double cpus = config->cpus_present, active = (double)MIN(objects.n, total.n),
 	       unused = (double)total.n - active;
+
+	double extra = 0;
 
 	*usage = (struct usage){ .in_use = total.n > 0, .store = layout_store(config, layout) };
 	if (!objects.known || !total.known)
@@ -78,10 +84,12 @@ bool usage_observe(struct usage *usage, const struct cache *cache,
 	usage->reach = clamp(ceil(active / usage->store), usage->in_use, cpus);
 	if (has_cpu_slab(config, layout) && cpu_slabs.known) {
 		usage->reach = clamp((double)cpu_slabs.n, usage->in_use, usage->reach);
-		usage->churn =
-			fmax((double)cpu_slabs.n - cpus, 0) * usage->store * CPU_PARTIAL_FREE;
+		extra = fmax((double)cpu_slabs.n - cpus, 0);
+	} else if (!has_cpu_slab(config, layout) && unused > layout->objs_per_slab) {
+		/* Objects go back to their slabs only past full spare sheaves and a full barn. */
+		extra = usage->reach + BARN_SHEAVES * config->nodes_online;
 	}
-	split_active(usage, active);
+	split_active(usage, active, extra * usage->store);
 	return true;
 }
 
@@ -129,7 +137,7 @@ void usage_footprint(const struct usage *usage, const struct cache_layout *layou
 		store ? fmax(stores - resident, stores * (1 - STEADY_FILL)) + usage->churn : 0;
 	double spare = usage->spare + (store ? 0 : usage->churn);
 
-	spare = fmin(spare, spare_limit(config, layout));
+	spare = fmin(spare, usage->in_use * spare_limit(config, layout));
 	/* Without CPU slabs the newest slab is a partial one: half free, or more if it is the
 	 * first. */
 	if (!has_cpu_slab(config, layout) && store != usage->store)

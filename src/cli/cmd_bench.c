@@ -303,6 +303,6 @@ static int run(int argc, char **argv)
 const struct command cmd_bench = {
 	.name = "bench",
 	.usage = "[OPTION...]",
-	.summary = "time the reference allocator under each hardening option",
+	.summary = "Time the reference allocator under each hardening option.",
 	.run = run,
 };

@@ -146,6 +146,6 @@ static int run(int argc, char **argv)
 const struct command cmd_simulate = {
 	.name = "simulate",
 	.usage = "[OPTION...]",
-	.summary = "run a source's caches on the reference allocator, merged and unmerged",
+	.summary = "Run a source's caches on the reference allocator, merged and not.",
 	.run = run,
 };

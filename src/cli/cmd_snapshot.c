@@ -77,6 +77,6 @@ static int run(int argc, char **argv)
 const struct command cmd_snapshot = {
 	.name = "snapshot",
 	.usage = "[OPTION...] FILE",
-	.summary = "save one sample in a small text file; - is standard output",
+	.summary = "Save one sample in a small text file; - is standard output.",
 	.run = run,
 };

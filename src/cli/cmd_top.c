@@ -161,6 +161,6 @@ static int run(int argc, char **argv)
 const struct command cmd_top = {
 	.name = "top",
 	.usage = "[options]",
-	.summary = "Watch the slab caches live, or replay a recording",
+	.summary = "Watch the slab caches live, or replay a recording.",
 	.run = run,
 };

@@ -20,11 +20,8 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
-extern const struct command cmd_slabinfo __attribute__((weak)), cmd_why __attribute__((weak)),
-	cmd_overhead __attribute__((weak)), cmd_predict __attribute__((weak)),
-	cmd_snapshot __attribute__((weak)), cmd_record __attribute__((weak)),
-	cmd_diff __attribute__((weak)), cmd_top __attribute__((weak)),
-	cmd_bench __attribute__((weak)), cmd_simulate __attribute__((weak));
+extern const struct command cmd_slabinfo, cmd_why, cmd_overhead, cmd_predict, cmd_snapshot,
+	cmd_record, cmd_diff, cmd_top, cmd_bench, cmd_simulate;
 
 /* Those with a name, ending with NULL. */
 extern const struct command *const named_commands[];

@@ -21,8 +21,8 @@ static void out_of_memory(void)
 int main(int argc, char **argv)
 {
 	xalloc_on_failure(out_of_memory);
-	for (size_t i = 0; argc > 1 && i + 1 < ARRAY_SIZE(named_commands); i++)
-		if (named_commands[i] && strcmp(argv[1], named_commands[i]->name) == 0)
+	for (size_t i = 0; argc > 1 && named_commands[i]; i++)
+		if (strcmp(argv[1], named_commands[i]->name) == 0)
 			return cli_finish(named_commands[i]->run(argc - 1, argv + 1));
 	return cli_finish(cmd_slabinfo.run(argc, argv));
 }

@@ -13,7 +13,7 @@
 #define MAX_PAGE_ORDER 10u
 
 struct word {
-	struct span whole, name, value;
+	struct slice whole, name, value;
 	bool has_value;
 };
 
@@ -31,25 +31,25 @@ static bool next_word(const char **text, struct word *word)
 	*text = word->whole.end = c;
 
 	opened = *word->whole.start == '"';
-	word->name = (struct span){ word->whole.start + opened, c };
-	word->name.end = span_find(word->name, '=');
+	word->name = (struct slice){ word->whole.start + opened, c };
+	word->name.end = slice_find(word->name, '=');
 	word->has_value = word->name.end < c;
-	word->value = (struct span){ word->name.end + word->has_value, c };
-	if (span_length(word->value) && *word->value.start == '"') {
+	word->value = (struct slice){ word->name.end + word->has_value, c };
+	if (slice_length(word->value) && *word->value.start == '"') {
 		word->value.start++;
 		opened = true;
 	}
 	if (opened && c[-1] == '"') {
-		struct span *last = word->has_value ? &word->value : &word->name;
+		struct slice *last = word->has_value ? &word->value : &word->name;
 
-		last->end -= span_length(*last) > 0;
+		last->end -= slice_length(*last) > 0;
 	}
-	return span_length(word->whole) && (word->has_value || span_length(word->name) != 2 ||
-					    memcmp(word->name.start, "--", 2) != 0);
+	return slice_length(word->whole) && (word->has_value || slice_length(word->name) != 2 ||
+					     memcmp(word->name.start, "--", 2) != 0);
 }
 
 /* In a parameter's name a hyphen and an underscore are the same. */
-static bool name_starts(struct span name, const char *prefix)
+static bool name_starts(struct slice name, const char *prefix)
 {
 	for (; *prefix; prefix++, name.start++)
 		if (name.start == name.end || (*name.start == '-' ? '_' : *name.start) != *prefix)
@@ -57,9 +57,9 @@ static bool name_starts(struct span name, const char *prefix)
 	return true;
 }
 
-static bool name_is(struct span name, const char *wanted)
+static bool name_is(struct slice name, const char *wanted)
 {
-	return span_length(name) == strlen(wanted) && name_starts(name, wanted);
+	return slice_length(name) == strlen(wanted) && name_starts(name, wanted);
 }
 
 static bool is_slab_word(const struct word *word)
@@ -71,20 +71,20 @@ static void ignore(const struct slub_config *config, const struct word *word, co
 		   struct notes *notes)
 {
 	notes_add(notes, NOTE_WARNING, "Linux %u.%u ignores %.*s: %s", KVER_MAJOR(config->series),
-		  KVER_MINOR(config->series), SPAN_ARGS(word->whole), why);
+		  KVER_MINOR(config->series), SLICE_ARGS(word->whole), why);
 }
 
 /* Decimal, hex or octal. Returns whether the whole value was a number; else *@n is its start. */
-static bool parse_number(struct span value, unsigned *n)
+static bool parse_number(struct slice value, unsigned *n)
 {
 	char digits[32] = "", *end = digits;
 	unsigned long long parsed = 0;
 
-	memcpy(digits, value.start, MIN(span_length(value), sizeof(digits) - 1));
+	memcpy(digits, value.start, MIN(slice_length(value), sizeof(digits) - 1));
 	if (isdigit((unsigned char)digits[0]))
 		parsed = strtoull(digits, &end, 0);
 	*n = (unsigned)MIN(parsed, UINT_MAX);
-	return end > digits && (size_t)(end - digits) == span_length(value) && parsed <= UINT_MAX;
+	return end > digits && (size_t)(end - digits) == slice_length(value) && parsed <= UINT_MAX;
 }
 
 static bool read_number(const struct slub_config *config, const struct word *word, unsigned *n,
@@ -97,11 +97,11 @@ static bool read_number(const struct slub_config *config, const struct word *wor
 		return false;
 	}
 	notes_add(notes, NOTE_WARNING, "%.*s: the value is not a number, and counts as %u",
-		  SPAN_ARGS(word->whole), *n);
+		  SLICE_ARGS(word->whole), *n);
 	return true;
 }
 
-static void apply_limit(struct slub_config *config, const struct word *word, struct span tail,
+static void apply_limit(struct slub_config *config, const struct word *word, struct slice tail,
 			struct notes *notes)
 {
 	struct slub_params *params = &config->params;
@@ -116,7 +116,7 @@ static void apply_limit(struct slub_config *config, const struct word *word, str
 	}
 	if (n > MAX_PAGE_ORDER)
 		notes_add(notes, NOTE_WARNING, "%.*s: the page allocator has no order above %u",
-			  SPAN_ARGS(word->whole), MAX_PAGE_ORDER);
+			  SLICE_ARGS(word->whole), MAX_PAGE_ORDER);
 	n = MIN(n, MAX_PAGE_ORDER);
 	if (name_is(tail, "min_order")) {
 		params->min_order = n;
@@ -142,7 +142,7 @@ static void apply_merge(struct slub_config *config, const struct word *word, boo
 	if (word->has_value || !name_is(word->name, spelling))
 		notes_add(notes, NOTE_WARNING,
 			  "%.*s counts as plain %s: the kernel does not read the rest",
-			  SPAN_ARGS(word->whole), spelling);
+			  SLICE_ARGS(word->whole), spelling);
 	config->params.merge = merge;
 	config->params.merge_word = spelling;
 }
@@ -156,16 +156,16 @@ static void apply_debug(struct slub_config *config, const struct word *word, boo
 	}
 	if (!exact)
 		notes_add(notes, NOTE_WARNING, "%.*s counts as a bare %s, which means FZPU",
-			  SPAN_ARGS(word->whole), slub_debug_name(config));
+			  SLICE_ARGS(word->whole), slub_debug_name(config));
 	debug_param_apply(config,
-			  exact ? word->value : (struct span){ word->value.end, word->value.end },
+			  exact ? word->value : (struct slice){ word->value.end, word->value.end },
 			  notes);
 }
 
 static void apply_slab_word(struct slub_config *config, const struct word *word,
 			    struct notes *notes)
 {
-	struct span tail = { word->name.start + strlen("slab_"), word->name.end };
+	struct slice tail = { word->name.start + strlen("slab_"), word->name.end };
 	bool is_debug = slub_has(config, RULE_STRICT_PARAMS) ? name_is(tail, "debug")
 							     : name_starts(tail, "debug");
 	bool is_limit = name_is(tail, "min_order") || name_is(tail, "max_order") ||
@@ -175,7 +175,7 @@ static void apply_slab_word(struct slub_config *config, const struct word *word,
 		apply_merge(config, word, name_starts(tail, "merge"), notes);
 	else if (name_is(tail, "strict_numa") || name_is(tail, "memcg_sysfs"))
 		notes_add(notes, NOTE_INFO, "%.*s changes no group or layout",
-			  SPAN_ARGS(word->whole));
+			  SLICE_ARGS(word->whole));
 	else if (!is_debug && !is_limit)
 		ignore(config, word, "it has no such parameter", notes);
 	else if (name_starts(word->name, "slab") && !slub_has(config, RULE_SLAB_SPELLINGS))
@@ -186,10 +186,10 @@ static void apply_slab_word(struct slub_config *config, const struct word *word,
 		apply_limit(config, word, tail, notes);
 }
 
-static bool list_has(struct span list, const char *item)
+static bool list_has(struct slice list, const char *item)
 {
 	while (list.start < list.end) {
-		struct span one = { list.start, span_find(list, ',') };
+		struct slice one = { list.start, slice_find(list, ',') };
 
 		if (name_is(one, item))
 			return true;
@@ -221,7 +221,7 @@ void slub_apply_cmdline(struct slub_config *config, const char *text, struct not
 		else if (name_is(word.name, "hardened_usercopy"))
 			notes_add(notes, NOTE_INFO,
 				  "%.*s changes no group: only CONFIG_HARDENED_USERCOPY does",
-				  SPAN_ARGS(word.whole));
+				  SLICE_ARGS(word.whole));
 	}
 	if (guard_order && slub_option(config, KCONFIG_DEBUG_PAGEALLOC))
 		params->max_order = 0;
@@ -243,6 +243,6 @@ void slub_cmdline_filter(struct strbuf *out, const char *text)
 			continue;
 		if (out->length > start)
 			strbuf_putc(out, ' ');
-		strbuf_add(out, word.whole.start, span_length(word.whole));
+		strbuf_add(out, word.whole.start, slice_length(word.whole));
 	}
 }

@@ -13,23 +13,24 @@ static const char letters[] = "FZPUTA";
 struct block {
 	unsigned flags;
 	bool keeps_order;
-	struct span letters;
+	struct slice letters;
 	const char *names; /* NULL for a block without a list */
 	const char *next;  /* the next block, or the end of the value */
 };
 
-static const char *skip_semicolons(struct span text)
+static const char *skip_semicolons(struct slice text)
 {
 	while (text.start < text.end && *text.start == ';')
 		text.start++;
 	return text.start;
 }
 
-static struct block parse_block(struct span text)
+static struct block parse_block(struct slice text)
 {
 	const char *start = skip_semicolons(text);
-	const char *end = span_find((struct span){ start, text.end }, ';');
-	struct block block = { .letters = { start, span_find((struct span){ start, end }, ',') } };
+	const char *end = slice_find((struct slice){ start, text.end }, ';');
+	struct block block = { .letters = { start,
+					    slice_find((struct slice){ start, end }, ',') } };
 
 	for (const char *c = start; c < block.letters.end; c++) {
 		const char *letter = strchr(letters, toupper((unsigned char)*c));
@@ -42,10 +43,10 @@ static struct block parse_block(struct span text)
 	}
 	if (block.letters.end < end) {
 		block.names = block.letters.end + 1;
-		if (!span_length(block.letters))
+		if (!slice_length(block.letters))
 			block.flags = FLAGS_FZPU;
 	}
-	block.next = skip_semicolons((struct span){ end, text.end });
+	block.next = skip_semicolons((struct slice){ end, text.end });
 	return block;
 }
 
@@ -64,16 +65,16 @@ static void warn_about_letters(const struct slub_config *config, const struct bl
 		notes_add(notes, NOTE_WARNING, "%s: A does nothing without CONFIG_FAILSLAB", name);
 }
 
-void debug_param_apply(struct slub_config *config, struct span value, struct notes *notes)
+void debug_param_apply(struct slub_config *config, struct slice value, struct notes *notes)
 {
 	struct slub_params *params = &config->params;
 	bool has_global = false, has_lists = false;
 
-	if (!span_length(value)) {
+	if (!slice_length(value)) {
 		params->debug_flags = FLAGS_FZPU;
 		return;
 	}
-	for (struct span rest = value; span_length(rest);) {
+	for (struct slice rest = value; slice_length(rest);) {
 		struct block block = parse_block(rest);
 
 		warn_about_letters(config, &block, notes);
@@ -94,12 +95,12 @@ void debug_param_apply(struct slub_config *config, struct span value, struct not
 			"%s: only the last one that lists names keeps its lists; join them with ';'",
 			slub_debug_name(config));
 	params->debug_lists = value.start;
-	params->debug_lists_length = (unsigned)span_length(value);
+	params->debug_lists_length = (unsigned)slice_length(value);
 }
 
 /* Steps through the entries of every list, with the kernel's idea of where an entry ends. */
 struct entry_walk {
-	struct span rest; /* the blocks after this one */
+	struct slice rest; /* the blocks after this one */
 	struct block block;
 	const char *position; /* of the next entry; NULL once the block is used up */
 };
@@ -111,12 +112,12 @@ static struct entry_walk walk_start(const struct slub_params *params)
 	return (struct entry_walk){ .rest = { lists, lists + params->debug_lists_length } };
 }
 
-static bool walk_next(struct entry_walk *walk, struct span *entry)
+static bool walk_next(struct entry_walk *walk, struct slice *entry)
 {
 	const char *end = walk->rest.end;
 
 	while (!walk->position || walk->position == end) {
-		if (!span_length(walk->rest))
+		if (!slice_length(walk->rest))
 			return false;
 		walk->block = parse_block(walk->rest);
 		walk->rest.start = walk->block.next;
@@ -127,8 +128,8 @@ static bool walk_next(struct entry_walk *walk, struct span *entry)
 	 * before that block. So "a;" and "a;;F" both leave a semicolon in the name, and after
 	 * "a;,b" the list carries on.
 	 */
-	*entry = (struct span){ walk->position,
-				span_find((struct span){ walk->position, end }, ',') };
+	*entry = (struct slice){ walk->position,
+				 slice_find((struct slice){ walk->position, end }, ',') };
 	if (walk->block.next < end && walk->block.next < entry->end)
 		entry->end = walk->block.next - 1;
 	walk->position = entry->end < end && *entry->end == ',' ? entry->end + 1 : NULL;
@@ -139,19 +140,19 @@ static bool walk_next(struct entry_walk *walk, struct span *entry)
 	return true;
 }
 
-bool debug_param_matches(struct span entry, const char *name)
+bool debug_param_matches(struct slice entry, const char *name)
 {
-	const char *star = span_find(entry, '*');
+	const char *star = slice_find(entry, '*');
 	size_t length = (size_t)(star - entry.start);
 
 	return strncmp(name, entry.start, length) == 0 && (star < entry.end || !name[length]);
 }
 
 void debug_param_names(const struct slub_config *config,
-		       void (*visit)(struct span name, void *context), void *context)
+		       void (*visit)(struct slice name, void *context), void *context)
 {
 	struct entry_walk walk = walk_start(&config->params);
-	struct span entry;
+	struct slice entry;
 
 	while (walk_next(&walk, &entry))
 		visit(entry, context);
@@ -160,7 +161,7 @@ void debug_param_names(const struct slub_config *config,
 unsigned slub_debug_flags(const struct slub_config *config, const char *name, bool *listed)
 {
 	struct entry_walk walk = walk_start(&config->params);
-	struct span entry;
+	struct slice entry;
 
 	*listed = true;
 	while (walk_next(&walk, &entry))

@@ -4,15 +4,15 @@
 #define SLABTOOL_MODEL_DEBUG_PARAM_H
 
 #include "model/cmdline.h"
-#include "model/span.h"
+#include "model/slice.h"
 
 /* Applies one slab_debug=@value; an empty one stands for the bare parameter too. */
-void debug_param_apply(struct slub_config *config, struct span value, struct notes *notes);
+void debug_param_apply(struct slub_config *config, struct slice value, struct notes *notes);
 
 /* Calls @visit with each name or pattern in the lists that are in force. */
 void debug_param_names(const struct slub_config *config,
-		       void (*visit)(struct span name, void *context), void *context);
+		       void (*visit)(struct slice name, void *context), void *context);
 /* Whether that entry of a list selects the cache called @name. */
-bool debug_param_matches(struct span entry, const char *name);
+bool debug_param_matches(struct slice entry, const char *name);
 
 #endif

@@ -1,25 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A simulation's end state as a snapshot. */
+#include "analysis/evidence.h"
 #include "core/builder.h"
 #include "model/rules.h"
 #include "simulate/simulate.h"
-
-static const struct {
-	enum attr attr;
-	unsigned flag;
-} flag_attrs[] = {
-	{ ATTR_CTOR, FLAG_CTOR },
-	{ ATTR_HWCACHE_ALIGN, FLAG_HWCACHE_ALIGN },
-	{ ATTR_RECLAIM_ACCOUNT, FLAG_RECLAIM },
-	{ ATTR_DESTROY_BY_RCU, FLAG_RCU },
-	{ ATTR_CACHE_DMA, FLAG_DMA },
-	{ ATTR_SANITY_CHECKS, FLAG_CHECKS },
-	{ ATTR_RED_ZONE, FLAG_RED_ZONE },
-	{ ATTR_POISON, FLAG_POISON },
-	{ ATTR_STORE_USER, FLAG_STORE_USER },
-	{ ATTR_TRACE, FLAG_TRACE },
-	{ ATTR_FAILSLAB, FLAG_FAILSLAB },
-};
 
 /* As a kernel counts them: the free objects in per-CPU stores are among the active ones. */
 static uint64_t active_objects(const struct cache_usage *usage)
@@ -78,9 +62,10 @@ static void set_attrs(struct cache_dir *dir, const struct simulated_cache *cache
 	builder_set_attr(dir, ATTR_PARTIAL, cache->usage.partial_slabs);
 	builder_set_attr(dir, ATTR_OBJECTS_PARTIAL, cache->usage.partial_objects);
 	builder_set_attr(dir, ATTR_CPU_SLABS, cache->usage.cpu_slabs);
-	for (size_t i = 0; i < ARRAY_SIZE(flag_attrs); i++)
-		builder_set_attr(dir, flag_attrs[i].attr,
-				 (layout->flags & flag_attrs[i].flag) != 0);
+	for (size_t i = 0; i < ARRAY_SIZE(shown_flags); i++)
+		if (shown_flags[i].attr != ATTR_USERSIZE)
+			builder_set_attr(dir, shown_flags[i].attr,
+					 (layout->flags & shown_flags[i].flag) != 0);
 	set_usersize(dir, cache, config);
 }
 
