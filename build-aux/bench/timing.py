@@ -39,7 +39,7 @@ class Command:
         elapsed = time.perf_counter() - start
         if status:
             raise RigError(f"{self.words[0]} failed while it was timed")
-        return 1000 * (elapsed if wall else usage.ru_utime + usage.ru_stime)
+        return 1000 * float(elapsed if wall else usage.ru_utime + usage.ru_stime)
 
     def peak_kib(self) -> float:
         """By GNU time: a child of this process would start from Python's own peak."""
