@@ -1,0 +1,128 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""The boots that the tests look at. Each happens once, when a test first asks for it."""
+import functools
+import os
+import re
+import shlex
+import tempfile
+import unittest
+from collections import namedtuple
+from pathlib import Path
+
+from benchmark import find_slabinfo
+from evidence import Evidence
+from harness import SLABTOOL
+from vm.debian import Archive
+from vm.guest import Guest, boot
+from vm.host import RigError, default_cache, find_program, run
+
+SHORT = os.environ.get("VM_FORM") == "short"
+USUAL_SERIES = "6.12"  # both bookworm and trixie have it
+TIMEOUT = 3600  # seconds; only a hung guest gets there
+MODULES = ("crc32c_generic", "ext4", "dm_mod", "nf_conntrack", "bridge", "overlay")
+ISOLATED = ("pid", "eventpoll_epi")  # they share a cache on every series
+TERMINAL_FILES = ("/usr/lib/locale/C.utf8/LC_CTYPE", "/lib/terminfo/s/screen")
+
+# A boot runs `parts` from guest/. What it will look like is predicted inside the boot `source`.
+# Every series knows the slub_ spellings. The suggested parameter is known only in that boot.
+Plan = namedtuple("Plan", "source cmdline parts cpus nodes", defaults=((), 2, 1))
+PLANS = {
+    "merged": Plan("unmerged", "", ("reports", "terminal", "growth")),
+    "suggested": Plan("merged", None, ("modules",)),
+    "unmerged": Plan("merged", "slub_nomerge"),
+    "debugged": Plan("merged", "slub_debug=FZPU", ("debugging",)),
+    "larger": Plan("merged", "slub_max_order=2 slub_debug=Z,dentry,kmalloc-*", cpus=8, nodes=2),
+}
+SHORT_PLANS = ("merged", "suggested")
+
+full_form = unittest.skipIf(SHORT, "not in the short form")
+
+
+@functools.cache
+def archive():
+    return Archive(Path(os.environ.get("VM_CACHE") or default_cache()),
+                   os.environ.get("VM_SUITE", "").split())
+
+
+@functools.cache
+def kernel():
+    """Where apt knows no kernel of the usual series, the newest that it knows."""
+    return archive().kernel(os.environ.get("VM_KERNEL") or
+                            (USUAL_SERIES if archive().releases(USUAL_SERIES) else ""))
+
+
+def _build_slabinfo(folder):
+    source = os.environ.get("VM_SLABINFO")
+    if not source:
+        series = re.match(r"\d+\.\d+", _release())[0]
+        source = find_slabinfo(archive().source(series))
+    run("cc", "-O2", "-w", "-o", folder / "slabinfo", source)
+    return folder / "slabinfo"
+
+
+def _release():
+    return kernel().module_dir.parent.name
+
+
+def _predictions(source):
+    lines = [f"step why slabtool why --csv {' '.join(ISOLATED)}",
+             f"suggested=$(slabtool why {' '.join(ISOLATED)} | sed -n '/boot with:/{{n;s/ *//p}}')"]
+    for name, plan in PLANS.items():
+        if plan.source == source and (name in SHORT_PLANS or not SHORT):
+            cmdline = '"$suggested"' if plan.cmdline is None else shlex.quote(plan.cmdline)
+            target = f"--csv --cmdline {cmdline} --cpus {plan.cpus} --nodes {plan.nodes}"
+            lines += [f"step {command}-{name} slabtool {command} {target}"
+                      for command in ("overhead", "predict")]
+    return "\n".join(lines)
+
+
+def _script(name):
+    def part(stem):
+        return (Path(__file__).with_name("guest") / f"{stem}.sh").read_text()
+
+    slash_modules = " ".join(kernel().with_dependencies(["l2tp_ip"]))
+    return "\n".join([f"ROUNDS={2 if SHORT else 15} SLASH_MODULES='{slash_modules}'",
+                      part("common"), _predictions(name), "step sysfs sysfs_facts",
+                      "step plain-aliases slabtool -a", *map(part, PLANS[name].parts)])
+
+
+def _programs(name, scratch):
+    # slabtop brings libproc2, which slabtool loads on demand and so does not list.
+    programs = [Path(SLABTOOL), *map(find_program, ("slabtop", "setpriv", "tmux"))]
+    if name == "merged" and not SHORT:
+        programs.append(_build_slabinfo(scratch))
+    return programs
+
+
+def _boot(name):
+    plan = PLANS[name]
+    cmdline = plan.cmdline
+    if cmdline is None:
+        cmdline = booted(plan.source).rows("why")[0]["parameter"]
+    files = {path: Path(path).read_bytes() for path in TERMINAL_FILES}
+    if kernel().config:
+        files["/config"] = kernel().config.read_bytes()
+    print(f"# booting {_release()} with '{cmdline}' on {plan.cpus} CPUs", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        result = boot(Guest(kernel(), _script(name), cmdline, cpus=plan.cpus, nodes=plan.nodes,
+                            modules=[module for module in MODULES if module in kernel().modules],
+                            spare_modules=["l2tp_ip"], programs=_programs(name, Path(scratch)),
+                            files=files, timeout=TIMEOUT))
+    for line in result.output.splitlines():
+        print("# guest:", line)
+    if os.environ.get("VM_KEEP"):
+        folder = Path(os.environ["VM_KEEP"], name)
+        folder.mkdir(parents=True, exist_ok=True)
+        for entry, data in result.entries():
+            (folder / entry.name).write_bytes(data)
+    return Evidence(result)
+
+
+@functools.cache
+def booted(name):
+    """No test can be judged without its boot, so a failure of the rig ends the run."""
+    try:
+        return _boot(name)
+    except (RigError, OSError) as error:
+        print(f"Bail out! {error}", flush=True)
+        os._exit(2)

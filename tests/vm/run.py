@@ -1,0 +1,21 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Tests slabtool inside booted kernels and reports in TAP; see docs/experiments.md.
+
+Arguments choose tests by a part of their name. VM_FORM, VM_KERNEL, VM_SUITE, VM_CACHE,
+VM_SLABINFO and VM_KEEP in the environment are the make variables of those names.
+"""
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path += [str(ROOT / "tests/cli"), str(ROOT / "build-aux")]
+
+
+def load_tests(loader, _tests, _pattern):
+    return loader.loadTestsFromNames(["live", "closed_loop", "modules", "debugging"])
+
+
+if __name__ == "__main__":
+    from harness import main
+    main()
