@@ -67,7 +67,7 @@ static int run(int argc, char **argv)
 
 const struct command cmd_predict = {
 	.name = "predict",
-	.usage = "[options]",
+	.usage = "[OPTION...]",
 	.summary = "Predict groups, slot sizes and orders under another setting.",
 	.run = run,
 };

@@ -160,7 +160,7 @@ static int run(int argc, char **argv)
 
 const struct command cmd_top = {
 	.name = "top",
-	.usage = "[options]",
+	.usage = "[OPTION...]",
 	.summary = "Watch the slab caches live, or replay a recording.",
 	.run = run,
 };

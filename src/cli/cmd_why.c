@@ -155,7 +155,7 @@ static int run(int argc, char **argv)
 
 const struct command cmd_why = {
 	.name = "why",
-	.usage = "[options] NAME...",
+	.usage = "[OPTION...] NAME...",
 	.summary = "Show who shares slabs with a cache, or why nobody does.",
 	.run = run,
 };

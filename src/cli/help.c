@@ -42,7 +42,7 @@ static void write_usage(const struct command *command)
 		form += length + (form[length] != '\0');
 	}
 	if (!command->name)
-		puts(" slabtool COMMAND [options]");
+		puts(" slabtool COMMAND [OPTION...]");
 	putchar('\n');
 	text_wrap(stdout, command->summary, 0, 0);
 }
