@@ -13,30 +13,26 @@ slabtool_LDADD = libslabtool.a $(JSON_LIBS) $(NCURSES_LIBS)
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md docs fixtures
-unit_tests =
-cli_tests =
+EXTRA_DIST = README.md bootstrap docs fixtures \
+	debian/changelog debian/control debian/copyright debian/docs debian/rules debian/source/format
 
-include build-aux/parts/lead.am
-include build-aux/parts/catalogue.am
-include build-aux/parts/source.am
-include build-aux/parts/slabinfo.am
-include build-aux/parts/compare.am
-include build-aux/parts/top.am
-include build-aux/parts/alloc.am
-include build-aux/parts/vm.am
-include build-aux/parts/ship.am
-
-# Unit tests need no variables of their own: tests/unit/test_x is built from tests/unit/test_x.c.
-LDADD = $(slabtool_LDADD) $(CMOCKA_LIBS)
-if HAVE_CMOCKA
-check_PROGRAMS = $(unit_tests)
-endif
-TESTS = $(check_PROGRAMS) $(cli_tests)
-EXTRA_DIST += $(cli_tests)
-TEST_EXTENSIONS = .py
-LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
-PY_LOG_DRIVER = $(LOG_DRIVER)
-PY_LOG_COMPILER = $(PYTHON) -B
-AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP SLABTOOL='$(abs_builddir)/slabtool' \
-	SLABTOOL_SRCDIR='$(abs_srcdir)';
+include src/alloc/Makemodule.am
+include src/analysis/Makemodule.am
+include src/bench/Makemodule.am
+include src/catalogue/Makemodule.am
+include src/cli/Makemodule.am
+include src/control/Makemodule.am
+include src/core/Makemodule.am
+include src/format/Makemodule.am
+include src/model/Makemodule.am
+include src/report/Makemodule.am
+include src/simulate/Makemodule.am
+include src/source/Makemodule.am
+include src/stats/Makemodule.am
+include src/table/Makemodule.am
+include src/top/Makemodule.am
+include src/util/Makemodule.am
+include build-aux/Makemodule.am
+include man/Makemodule.am
+include tests/Makemodule.am
+include tests/vm/Makemodule.am
