@@ -91,10 +91,10 @@ class Bench:
         theirs = self._redirected(path, find_program("slabtop"), "-o")
         if theirs.output().count("cache_") != MANY_CACHES:
             raise RigError("slabtop did not list the caches of the file that it was pointed to")
-        for name, words in ("the table", ""), ("top -o", "top -o"):
+        for name, words, target in ("the table", "", 1 / 2), ("top -o", "top -o", 1):
             work = f"{name}, {MANY_CACHES:,} caches"
             ours = self._ours(*words.split(), "--from", path)
-            yield self._race(work, ours, "slabtop -o", theirs, 1 / 2)
+            yield self._race(work, ours, "slabtop -o", theirs, target)
             yield Figure(work, "slabtop -o", ours.peak_kib(), theirs.peak_kib(), "KiB", 1)
 
     def archive(self) -> Iterator[Figure]:

@@ -79,7 +79,7 @@ static double kmalloc_bytes(const struct bookkeeping *book, uint32_t bytes)
 }
 
 void bookkeeping_add(const struct bookkeeping *book, const struct cache_layout *layout,
-		     size_t links, double bytes[CAUSE_COUNT])
+		     size_t links, double spare_sheaves, double bytes[CAUSE_COUNT])
 {
 	const struct slub_config *config = book->config;
 	double name = kmalloc_bytes(book, NAME_BYTES);
@@ -98,7 +98,7 @@ void bookkeeping_add(const struct bookkeeping *book, const struct cache_layout *
 		bytes[CAUSE_PER_CPU] +=
 			kmalloc_bytes(book,
 				      SHEAF_HEADER_BYTES + layout->sheaf_capacity * config->word) *
-				slub_possible_cpus(config) +
+				(slub_possible_cpus(config) + spare_sheaves) +
 			kmalloc_bytes(book, BARN_BYTES) * config->nodes_online;
 }
 

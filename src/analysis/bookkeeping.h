@@ -21,7 +21,7 @@ void bookkeeping_init(struct bookkeeping *book, const struct prediction *predict
 		      const struct slub_config *config);
 /* Adds the fixed cost of a cache to @bytes, by cause. */
 void bookkeeping_add(const struct bookkeeping *book, const struct cache_layout *layout,
-		     size_t links, double bytes[CAUSE_COUNT]);
+		     size_t links, double spare_sheaves, double bytes[CAUSE_COUNT]);
 /* What it takes from the per-CPU allocator, which is not part of Slab. */
 double bookkeeping_percpu(const struct bookkeeping *book, const struct cache_layout *layout);
 

@@ -93,6 +93,7 @@ static int observe_accounts(struct coster *coster, struct error *err)
 	const struct prediction *prediction = coster->prediction;
 	const struct snapshot *source = prediction->source;
 	bool merging = snapshot_has_merging(source);
+	double barn_fill = usage_barn_fill(prediction);
 	size_t counted = 0;
 
 	coster->prior.cpus = prediction->source_config.cpus_present;
@@ -102,7 +103,7 @@ static int observe_accounts(struct coster *coster, struct error *err)
 
 		if (!cache_slab_size(cache).known ||
 		    !usage_observe(&account->usage, cache, account->layout,
-				   &prediction->source_config)) {
+				   &prediction->source_config, barn_fill)) {
 			account->usage = (struct usage){ 0 };
 			continue;
 		}
@@ -140,7 +141,8 @@ static void price_accounts(struct coster *coster)
 		usage_footprint(&account->usage, account->layout, &prediction->source_config,
 				bytes);
 		bookkeeping_add(&coster->book_before, account->layout,
-				cache->dir ? cache->dir->alias_count : 0, bytes);
+				cache->dir ? cache->dir->alias_count : 0,
+				account->usage.spare_sheaves, bytes);
 		for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
 			tally->delta[cause] -= bytes[cause];
 		tally->before +=
@@ -209,7 +211,8 @@ static void price_group(struct coster *coster, size_t index, struct usage *usage
 		(struct cost_cache){ group, objects, slabs,
 				     slabs * group->layout.objs_per_slab * slot };
 	bookkeeping_add(&coster->book_after, &group->layout,
-			group->name[0] == ':' ? group->member_count : 0, bytes);
+			group->name[0] == ':' ? group->member_count : 0, usage->spare_sheaves,
+			bytes);
 	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
 		tally->delta[cause] += bytes[cause];
 	tally->share_variance += variance * store * store;

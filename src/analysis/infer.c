@@ -11,6 +11,7 @@
 /* Real kernels have a few hundred caches; more evidence than this would only cost time. */
 #define EVIDENCE_MAX 600
 #define CPUS_MAX 8192
+#define SERIES_MAX 64
 
 /* The oldest caches come last, and say most about the kernel itself. */
 static size_t evidence_start(const struct snapshot *source)
@@ -18,37 +19,37 @@ static size_t evidence_start(const struct snapshot *source)
 	return source->cache_count > EVIDENCE_MAX ? source->cache_count - EVIDENCE_MAX : 0;
 }
 
-static size_t names_in_series(const struct snapshot *source, unsigned series)
+struct votes {
+	unsigned series[SERIES_MAX];
+	size_t names[SERIES_MAX], count;
+};
+
+static void vote(struct votes *votes, const char *name)
 {
-	size_t count = 0;
+	struct catalogue_entry entry;
 
-	for (size_t i = evidence_start(source); i < source->cache_count; i++) {
-		const struct cache *cache = &source->caches[i];
-
-		for (size_t j = 0; j < cache_name_count(cache); j++) {
-			struct catalogue_entry entry;
-
-			count += catalogue_lookup(cache_name_at(cache, j), series, &entry) &&
-				 entry.series == series;
-		}
-	}
-	return count;
+	/* A name that one series cannot find, with the help of its neighbours, none can. */
+	for (size_t i = 0; i < votes->count && catalogue_lookup(name, votes->series[i], &entry);
+	     i++)
+		votes->names[i] += entry.series == votes->series[i];
 }
 
 unsigned infer_series(const struct snapshot *source)
 {
-	unsigned best = SERIES_FIRST;
-	size_t most = 0;
+	struct votes votes = { .series = { SERIES_FIRST } };
+	size_t best = 0;
 
-	for (unsigned series = SERIES_FIRST; series <= SERIES_LAST; series++) {
-		size_t count = catalogue_has_series(series) ? names_in_series(source, series) : 0;
-
-		if (count > most) {
-			most = count;
-			best = series;
-		}
-	}
-	return best;
+	for (unsigned series = SERIES_FIRST; series <= SERIES_LAST && votes.count < SERIES_MAX;
+	     series++)
+		if (catalogue_has_series(series))
+			votes.series[votes.count++] = series;
+	for (size_t i = evidence_start(source); i < source->cache_count; i++)
+		for (size_t j = 0; j < MIN(cache_name_count(&source->caches[i]), EVIDENCE_MAX); j++)
+			vote(&votes, cache_name_at(&source->caches[i], j));
+	for (size_t i = 1; i < votes.count; i++)
+		if (votes.names[i] > votes.names[best])
+			best = i;
+	return votes.series[best];
 }
 
 static void infer_option(struct kconfig *options, enum kconfig_option option, bool seen,

@@ -129,6 +129,7 @@ struct usage share_of(const struct share_prior *prior, const struct usage *whole
 	part.live *= j / k;
 	part.resident *= j / k;
 	part.churn *= j / k;
+	part.spare_sheaves *= j / k;
 	part.holes *= j / k;
 	/* That name has the whole's spare slabs too; another in use has what a cache usually has.
 	 */

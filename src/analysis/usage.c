@@ -6,6 +6,7 @@
 #include "analysis/usage.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "model/rules.h"
 
@@ -42,32 +43,85 @@ static double spare_limit(const struct slub_config *config, const struct cache_l
 	return (double)layout->min_partial * config->nodes_online * layout->objs_per_slab;
 }
 
-/*
- * Splits the active objects, of which @stores and @extra lie in the CPUs' present stores and in
- * their partial slabs or spare sheaves. Objects outside those show how much the cache holds for
- * long: where there are none, its stores are there for passing objects and are nearly empty.
- */
-static void split_active(struct usage *usage, double active, double extra)
+/* Objects go back to their slabs only past a full spare sheaf and a full barn. */
+static bool has_overflowed(const struct cache *cache, const struct cache_layout *layout)
 {
-	double stores = fmin(usage->reach * usage->store, active);
-	double held = fmin(stores + extra, active), outside = active - held;
-	double fill =
-		FIRST_FILL + (outside < held ? outside / held : 1) * (STEADY_FILL - FIRST_FILL);
+	return cache_total_objects(cache).n > cache_objects(cache).n + layout->objs_per_slab;
+}
 
+/*
+ * If the most that a cache has had to store is distributed exponentially, and a share p of caches
+ * passed the limit, the others reached 1 / ln(1 / p) - p / (1 - p) of it on average.
+ */
+double usage_barn_fill(const struct prediction *prediction)
+{
+	const struct slub_config *config = &prediction->source_config;
+	double candidates = 1, overflowed = 0, p;
+
+	for (size_t i = 0; i < prediction->member_count; i++) {
+		const struct member *member = &prediction->members[i];
+		const struct cache_layout *layout = &member->source_layout;
+
+		if (!member->source || !layout->sheaf_capacity ||
+		    strcmp(member->request.name, member->source->name) != 0 ||
+		    cache_objects(member->source).n <=
+			    (uint64_t)layout->sheaf_capacity * config->cpus_present)
+			continue;
+		candidates++;
+		overflowed += has_overflowed(member->source, layout);
+	}
+	p = overflowed / candidates;
+	return p > 0 ? -1 / log(p) - p / (1 - p) : 0;
+}
+
+/*
+ * The live share of the @held objects that the CPUs' stores account for. Objects outside those show
+ * how much the cache holds for long: where there are none, the stores serve passing objects only.
+ */
+static double live_share(double active, double held)
+{
+	double outside = active - held;
+
+	return FIRST_FILL + (outside < held ? outside / held : 1) * (STEADY_FILL - FIRST_FILL);
+}
+
+/* Beside its active slab, a CPU keeps partial slabs, which are about as full. */
+static void split_cpu_slabs(struct usage *usage, double active, struct number cpu_slabs,
+			    double cpus)
+{
+	double stores, held, fill;
+
+	if (cpu_slabs.known)
+		usage->reach = clamp((double)cpu_slabs.n, usage->in_use, usage->reach);
+	stores = fmin(usage->reach * usage->store, active);
+	held = fmin(stores + fmax((double)cpu_slabs.n - cpus, 0) * usage->store, active);
+	fill = live_share(active, held);
 	usage->resident = stores * fill;
 	usage->churn = (held - stores) * (1 - fill);
-	usage->live = outside + held * fill;
+	usage->live = active - held * (1 - fill);
+}
+
+/* Spare sheaves and those in barns hold free objects only, which pin slabs just as live ones do. */
+static void split_sheaves(struct usage *usage, double active, double spare_sheaves)
+{
+	double stores = fmin(usage->reach * usage->store, active);
+	double held = fmin(stores + spare_sheaves * usage->store, active), pinned;
+
+	usage->resident = stores * live_share(active, held);
+	usage->live = active - held + usage->resident;
+	usage->spare_sheaves = (held - stores) / usage->store;
+	pinned = active > 0 ? usage->holes * (1 - usage->live / active) : 0;
+	usage->churn = held - stores + pinned;
+	usage->holes -= pinned;
 }
 
 bool usage_observe(struct usage *usage, const struct cache *cache,
-		   const struct cache_layout *layout, const struct slub_config *config)
+		   const struct cache_layout *layout, const struct slub_config *config,
+		   double barn_fill)
 {
-	struct number objects = cache_objects(cache), total = cache_total_objects(cache),
-		      cpu_slabs = cache_attr(cache, ATTR_CPU_SLABS);
+	struct number objects = cache_objects(cache), total = cache_total_objects(cache);
 	double cpus = config->cpus_present, active = (double)MIN(objects.n, total.n),
 	       unused = (double)total.n - active;
-
-	double extra = 0;
 
 	*usage = (struct usage){ .in_use = total.n > 0, .store = layout_store(config, layout) };
 	if (!objects.known || !total.known)
@@ -82,14 +136,12 @@ bool usage_observe(struct usage *usage, const struct cache *cache,
 	}
 	/* A CPU that uses the cache holds a whole store, all of which counts as active. */
 	usage->reach = clamp(ceil(active / usage->store), usage->in_use, cpus);
-	if (has_cpu_slab(config, layout) && cpu_slabs.known) {
-		usage->reach = clamp((double)cpu_slabs.n, usage->in_use, usage->reach);
-		extra = fmax((double)cpu_slabs.n - cpus, 0);
-	} else if (!has_cpu_slab(config, layout) && unused > layout->objs_per_slab) {
-		/* Objects go back to their slabs only past full spare sheaves and a full barn. */
-		extra = usage->reach + BARN_SHEAVES * config->nodes_online;
-	}
-	split_active(usage, active, extra * usage->store);
+	if (has_cpu_slab(config, layout))
+		split_cpu_slabs(usage, active, cache_attr(cache, ATTR_CPU_SLABS), cpus);
+	else
+		split_sheaves(usage, active,
+			      (usage->reach + BARN_SHEAVES * config->nodes_online) *
+				      (has_overflowed(cache, layout) ? 1 : barn_fill));
 	return true;
 }
 
@@ -104,6 +156,7 @@ void usage_rescale(struct usage *usage, const struct slub_config *from,
 
 	if (before != after && usage->reach > 0) {
 		usage->churn *= reach / usage->reach;
+		usage->spare_sheaves *= reach / usage->reach;
 		usage->resident = fmin(usage->live, usage->resident * reach / usage->reach);
 		usage->reach = reach;
 	}
@@ -121,6 +174,7 @@ void usage_merge(struct usage *sum, const struct usage *part, double cpus)
 	sum->live += part->live;
 	sum->resident += part->resident;
 	sum->churn += part->churn;
+	sum->spare_sheaves += part->spare_sheaves;
 	sum->holes += part->holes;
 	sum->spare = fmax(sum->spare, part->spare);
 	sum->store = fmax(sum->store, part->store);

@@ -13,14 +13,18 @@ struct usage {
 	double resident; /* live objects that came out of the CPUs' present slabs or sheaves */
 	double churn; /* free objects that the CPUs keep beyond those: partial slabs, spare sheaves
 		       */
-	double spare; /* free objects that min_partial lets the nodes keep */
-	double holes; /* the other free objects in the nodes' partial slabs */
+	double spare_sheaves; /* beyond one for each CPU */
+	double spare;	      /* free objects that min_partial lets the nodes keep */
+	double holes;	      /* the other free objects in the nodes' partial slabs */
 	double store; /* objects in one CPU's slab or sheaf where this was seen; 0 for none */
 };
 
+/* How full the source's spare sheaves and barns usually are, from 0 to 1/2. No file says. */
+double usage_barn_fill(const struct prediction *prediction);
 /* False if the source lacks the cache's counts. */
 bool usage_observe(struct usage *usage, const struct cache *cache,
-		   const struct cache_layout *layout, const struct slub_config *config);
+		   const struct cache_layout *layout, const struct slub_config *config,
+		   double barn_fill);
 /* The same work on a machine with the CPUs and nodes of @to. */
 void usage_rescale(struct usage *usage, const struct slub_config *from,
 		   const struct slub_config *to);

@@ -7,24 +7,12 @@
 #include "report/figures.h"
 #include "util/text.h"
 
-/* Returns the end of the digits. printf() would take most of the time for a large table. */
-static char *put_digits(char *out, uint64_t n)
-{
-	char *end = out + 1;
-
-	for (uint64_t rest = n; rest >= 10; rest /= 10)
-		end++;
-	for (char *digit = end; digit > out; n /= 10)
-		*--digit = (char)('0' + n % 10);
-	return end;
-}
-
 struct field field_count(struct number number)
 {
 	struct field field = { "-" };
 
 	if (number.known)
-		put_digits(field.text, number.n);
+		write_u64(field.text, number.n);
 	return field;
 }
 
@@ -43,9 +31,9 @@ struct field field_size(struct number number, bool exact)
 		if (number.n <= units[i].size)
 			continue;
 		tenths = number.n / (units[i].size / 10);
-		end = put_digits(field.text, tenths / 10);
+		end = write_u64(field.text, tenths / 10);
 		*end++ = '.';
-		*put_digits(end, tenths % 10) = units[i].letter;
+		*write_u64(end, tenths % 10) = units[i].letter;
 		return field;
 	}
 	return field_count(number);

@@ -4,16 +4,11 @@
 
 #include "util/text.h"
 
-/* printf() would take most of the time for a large table. */
 static void add_unsigned(struct strbuf *out, uint64_t n)
 {
-	char digits[20];
-	size_t start = sizeof(digits);
+	char digits[U64_DIGITS];
 
-	do
-		digits[--start] = (char)('0' + n % 10);
-	while (n /= 10);
-	strbuf_add(out, digits + start, sizeof(digits) - start);
+	strbuf_add(out, digits, (size_t)(write_u64(digits, n) - digits));
 }
 
 void grid_plain(struct strbuf *out, const struct column *column, struct value value)

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -70,25 +69,37 @@ bool parse_size(const char *text, uint64_t *result)
 	return !__builtin_mul_overflow(n, UINT64_C(1024) << (10 * (prefix - prefixes)), result);
 }
 
+char *write_u64(char *out, uint64_t n)
+{
+	char digits[U64_DIGITS];
+	size_t start = sizeof(digits);
+
+	do
+		digits[--start] = (char)('0' + n % 10);
+	while (n /= 10);
+	return mempcpy(out, digits + start, sizeof(digits) - start);
+}
+
 struct size_text human_size(double bytes)
 {
-	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
+	static const char *const units[] = { " B", " KiB", " MiB", " GiB", " TiB", " PiB", " EiB" };
 	double amount = fmin(fabs(bytes), 0x1p70);
-	const char *sign = bytes <= -0.5 ? "-" : "";
-	struct size_text size;
+	struct size_text size = { "-" };
+	char *end = size.text + (bytes <= -0.5);
 	size_t unit = 0;
-	int tenths;
+	uint64_t tenths;
 
 	/* The threshold keeps rounding from printing "1024 KiB". */
 	for (; amount >= 1023.5 && unit + 1 < ARRAY_SIZE(units); unit++)
 		amount /= 1024;
-	/* In integers, as printf's %f would take a quarter of the time of a long table. */
-	tenths = (int)lrint(amount * 10);
-	if (unit && tenths < 1000)
-		snprintf(size.text, sizeof(size.text), "%s%d.%d %.3s", sign, tenths / 10,
-			 tenths % 10, units[unit]);
-	else
-		snprintf(size.text, sizeof(size.text), "%s%d %.3s", sign, (int)lround(amount),
-			 units[unit]);
+	tenths = (uint64_t)lrint(amount * 10);
+	if (unit && tenths < 1000) {
+		end = write_u64(end, tenths / 10);
+		*end++ = '.';
+		end = write_u64(end, tenths % 10);
+	} else {
+		end = write_u64(end, (uint64_t)lround(amount));
+	}
+	memcpy(end, units[unit], strlen(units[unit]) + 1);
 	return size;
 }
