@@ -13,6 +13,7 @@
 
 #include "source/members.h"
 #include "source/meminfo.h"
+#include "source/steady.h"
 #include "source/sysfs.h"
 #include "util/beneath.h"
 #include "util/folder.h"
@@ -36,6 +37,17 @@ static void note_failure(struct tree *tree, const char *path, int errnum)
 		reader_skip(tree->reader, "%s: %s", path, beneath_strerror(errnum));
 }
 
+/* Replaces @in by a copy of the file in which no row comes twice. */
+static int steady(struct stream *in, struct error *err)
+{
+	struct strbuf text = { 0 };
+	int result = steady_read(in, &text, err);
+
+	*in = stream_of_bytes(in->name, strbuf_text(&text), text.length);
+	strbuf_free(&text);
+	return result;
+}
+
 static int read_file(struct tree *tree, const struct member *member, const char *file)
 {
 	char path[PATH_MAX], name[2 * PATH_MAX];
@@ -52,7 +64,9 @@ static int read_file(struct tree *tree, const struct member *member, const char 
 		return 0;
 	}
 	in = stream_of_fd(name, fd);
-	result = member_read(tree->reader, &tree->state, member, file, &in);
+	result = tree->live && member->kind == MEMBER_SLABINFO ? steady(&in, tree->reader->err) : 0;
+	if (!result)
+		result = member_read(tree->reader, &tree->state, member, file, &in);
 	stream_free(&in);
 	close(fd);
 	return result;
@@ -147,19 +161,20 @@ static int open_slab_folder(struct tree *tree)
 /* Else a copy is read whole: any of its files may stand in for another, or show its damage. */
 static bool links_suffice(const struct reader *reader)
 {
-return reader->request.parts == SOURCE_LINKS && !reader->request.attrs && reader->builder.link_count;
+	return reader->request.parts == SOURCE_LINKS && !reader->request.attrs &&
+	       reader->builder.link_count;
 }
 
 static int read_tree(struct tree *tree)
 {
 	struct reader *reader = tree->reader;
-int result = tree->live ? read_members(tree) : 0;
+	int result = tree->live ? read_members(tree) : 0;
 	int slab = result ? -1 : open_slab_folder(tree);
 
 	if (slab >= 0)
 		result = sysfs_list(reader, slab);
-if (!result && !tree->live && !links_suffice(reader))
-result = read_members(tree);
+	if (!result && !tree->live && !links_suffice(reader))
+		result = read_members(tree);
 	if (!result)
 		result = members_finish(reader, &tree->state);
 	if (!result && slab >= 0) {

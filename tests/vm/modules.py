@@ -24,15 +24,22 @@ class Modules(TestCase):
         lasting = {name for name, row in guest.slabinfo("unloaded-slabinfo").items()
                    if row["objects"]}
         for step in self.rounds("table") + self.rounds("top") + self.rounds("predict"):
-            self.assertEqual(lasting - guest.by_name(step).keys(), set(), step)
+            # The kernel skips a row if a cache above it goes away between two pages of the file.
+            if "slabinfo lacks" not in guest.step(step).err:
+                self.assertEqual(lasting - guest.by_name(step).keys(), set(), step)
+
+    def test_no_cache_is_counted_twice_in_churn(self):
+        guest = booted("suggested")
+        for step in self.rounds("table") + self.rounds("top"):
+            self.assertNotIn("several caches are called", guest.step(step).err, step)
+            self.assertEqual(len(guest.rows(step)), len(guest.by_name(step)), step)
 
     def test_a_slash_in_a_name_hides_no_cache(self):
         guest = booted("suggested")
         guest.output("slash-loaded")
         self.assertCountEqual(guest.by_name("slash-table"), guest.slabinfo("slash-slabinfo"))
 
-    def test_a_slash_in_a_name_hides_no_alias_silently(self):
+    def test_a_slash_in_a_name_hides_no_other_alias(self):
         guest = booted("suggested")
         lost = guest.aliases("slash-before").items() - guest.aliases("slash-aliases").items()
-        if lost:
-            self.assertRegex(guest.step("slash-aliases").err, "/sys/kernel/slab", lost)
+        self.assertEqual(lost, set())
