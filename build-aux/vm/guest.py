@@ -17,6 +17,9 @@ from .kernel import Kernel
 # panic=-1 with -no-reboot ends QEMU on a panic. The crypto self-tests take minutes in emulation.
 # On a busy host the timer check misses its ticks and panics.
 BASE_CMDLINE = "console=ttyS0 loglevel=1 panic=-1 cryptomgr.notests no_timer_check"
+# One host thread runs all the CPUs. With a thread each, QEMU 7.2 now and then runs code that the
+# kernel has just patched in its old form, which panics; and on a busy host the CPUs spin.
+ACCELERATOR = "tcg,thread=single"
 CONSOLE_TAIL = 30  # lines quoted in an error
 FILES_PREFIX = "./files/"
 
@@ -110,7 +113,7 @@ def machine_options(guest: Guest) -> list[str]:
 
 def _run_qemu(guest: Guest, work: Path) -> str:
     """Returns why the guest may have sent nothing."""
-    command = [str(find_program("qemu-system-x86_64")), "-accel", "tcg", "-nic", "none",
+    command = [str(find_program("qemu-system-x86_64")), "-accel", ACCELERATOR, "-nic", "none",
                "-nodefaults", "-display", "none", "-no-reboot", *machine_options(guest),
                "-serial", "file:console", "-serial", "file:result",
                "-kernel", str(guest.kernel.image.resolve()), "-initrd", "initramfs",

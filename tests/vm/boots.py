@@ -20,7 +20,7 @@ SHORT = os.environ.get("VM_FORM") == "short"
 USUAL_SERIES = "6.12"  # both bookworm and trixie have it
 TIMEOUT = 3600  # seconds; only a hung guest gets there
 MODULES = ("crc32c_generic", "ext4", "dm_mod", "nf_conntrack", "bridge", "overlay")
-ISOLATED = ("pid", "eventpoll_epi")  # they share a cache on every series
+ISOLATED = ("pid", "eventpoll_epi")  # each shares its cache on every series
 TERMINAL_FILES = ("/usr/lib/locale/C.utf8/LC_CTYPE", "/lib/terminfo/s/screen")
 
 # A boot runs `parts` from guest/. What it will look like is predicted inside the boot `source`.

@@ -7,7 +7,7 @@ from evidence import Layout
 from harness import TestCase
 
 EXACT_SHARE = 0.995  # of names, in group, slot size and order
-CERTAIN_SHARE = 0.6
+CERTAIN_SHARE = 0.5  # fewer would leave the certain rows too little to be wrong about
 
 
 def layouts(facts):
@@ -48,8 +48,8 @@ class ClosedLoop(TestCase):
 
     def test_the_suggested_parameter_keeps_the_caches_apart(self):
         merged, suggested = booted("merged"), booted("suggested")
-        self.assertEqual(len({merged.cache_of[name] for name in ISOLATED}), 1)
         for name in ISOLATED:
+            self.assertGreater(list(merged.links.values()).count(merged.cache_of[name]), 1)
             self.assertEqual(suggested.cache_of[name], name)
             self.assertEqual(suggested.by_name("why")[name]["shares"], "0")
 

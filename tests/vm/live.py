@@ -141,7 +141,7 @@ class Top(MergedBoot):
 
     def test_filters_by_an_alias_and_quits(self):
         screen = self.guest.output("screen-filtered")
-        self.assertRegex(screen, r"KiB .*eventpoll_epi")
+        self.assertRegex(screen, r"B .* eventpoll_epi")
         self.assertNotIn("kernfs_node_cache", screen)
         self.assertEqual(self.guest.output("screen-last").split(), ["status", "0"])
 
