@@ -70,18 +70,18 @@ static void find_families(struct coster *coster)
 		struct account *account = account_of(coster, member);
 
 		join_families(coster, account_of(coster, member->group->members[0]), account);
-		if (account)
-			account->names++;
-		if (member->source)
-			account->layout =
-				account->layout ? account->layout : &member->source_layout;
+		if (!account)
+			continue;
+		account->names++;
+		if (member->source && !account->layout)
+			account->layout = &member->source_layout;
 	}
 	for (size_t i = 0; i < prediction->retired_count; i++) {
 		const struct retired *retired = &prediction->retired[i];
 		struct account *account = account_of(coster, &retired->member);
 
-		account->layout =
-			account->layout ? account->layout : &retired->member.source_layout;
+		if (account && !account->layout)
+			account->layout = &retired->member.source_layout;
 		if (retired->heir)
 			join_families(coster, account_of(coster, retired->heir->members[0]),
 				      account);
@@ -232,11 +232,12 @@ static void price_groups(struct coster *coster)
 	for (size_t i = 0; i < prediction->retired_count; i++) {
 		const struct retired *retired = &prediction->retired[i];
 		const struct account *account = account_of(coster, &retired->member);
-		struct usage part = account->usage;
+		struct usage part;
 
 		/* Where other names share its cache, they keep the objects. */
-		if (!retired->heir || account->names)
+		if (!retired->heir || !account || account->names)
 			continue;
+		part = account->usage;
 		usage_rescale(&part, &prediction->source_config, &prediction->config);
 		usage_merge(&usages[retired->heir - prediction->groups], &part,
 			    prediction->config.cpus_present);

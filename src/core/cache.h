@@ -29,22 +29,36 @@ struct cache_row {
 };
 
 /* X(NAME, file): the numeric files in a cache's sysfs directory. For ctor, 1 if it has one. */
-#define CACHE_ATTRS(X)                                                                            \
-	X(SLAB_SIZE, "slab_size")                                                                 \
-	X(OBJECT_SIZE, "object_size") X(ALIGN, "align") X(ORDER, "order") X(                      \
-		OBJS_PER_SLAB, "objs_per_slab") X(ALIASES, "aliases") X(CTOR, "ctor")             \
-		X(HWCACHE_ALIGN, "hwcache_align") X(RECLAIM_ACCOUNT, "reclaim_account") X(        \
-			DESTROY_BY_RCU, "destroy_by_rcu") X(CACHE_DMA, "cache_dma") X(USERSIZE,   \
-										      "usersize") \
-			X(SANITY_CHECKS, "sanity_checks") X(RED_ZONE, "red_zone") X(              \
-				POISON, "poison") X(STORE_USER, "store_user") X(TRACE, "trace")   \
-				X(FAILSLAB, "failslab") X(MIN_PARTIAL, "min_partial") X(          \
-					CPU_PARTIAL, "cpu_partial") X(SHEAF_CAPACITY,             \
-								      "sheaf_capacity")           \
-					X(SLABS, "slabs") X(TOTAL_OBJECTS, "total_objects")       \
-						X(PARTIAL, "partial") X(CPU_SLABS, "cpu_slabs")   \
-							X(OBJECTS, "objects") X(OBJECTS_PARTIAL,  \
-										"objects_partial")
+/* clang-format off */
+#define CACHE_ATTRS(X) \
+	X(SLAB_SIZE, "slab_size") \
+	X(OBJECT_SIZE, "object_size") \
+	X(ALIGN, "align") \
+	X(ORDER, "order") \
+	X(OBJS_PER_SLAB, "objs_per_slab") \
+	X(ALIASES, "aliases") \
+	X(CTOR, "ctor") \
+	X(HWCACHE_ALIGN, "hwcache_align") \
+	X(RECLAIM_ACCOUNT, "reclaim_account") \
+	X(DESTROY_BY_RCU, "destroy_by_rcu") \
+	X(CACHE_DMA, "cache_dma") \
+	X(USERSIZE, "usersize") \
+	X(SANITY_CHECKS, "sanity_checks") \
+	X(RED_ZONE, "red_zone") \
+	X(POISON, "poison") \
+	X(STORE_USER, "store_user") \
+	X(TRACE, "trace") \
+	X(FAILSLAB, "failslab") \
+	X(MIN_PARTIAL, "min_partial") \
+	X(CPU_PARTIAL, "cpu_partial") \
+	X(SHEAF_CAPACITY, "sheaf_capacity") \
+	X(SLABS, "slabs") \
+	X(TOTAL_OBJECTS, "total_objects") \
+	X(PARTIAL, "partial") \
+	X(CPU_SLABS, "cpu_slabs") \
+	X(OBJECTS, "objects") \
+	X(OBJECTS_PARTIAL, "objects_partial")
+/* clang-format on */
 
 enum attr {
 #define X(name, file) ATTR_##name,

@@ -29,7 +29,8 @@ unsigned slub_never_merge_flags(const struct slub_config *config)
 {
 	return FLAG_CTOR | FLAG_RCU | FLAG_USERCOPY | FLAG_NO_MERGE | FLAG_SHEAVES |
 	       FLAG_NOLEAKTRACE | FLAG_RED_ZONE | FLAG_POISON | FLAG_STORE_USER | FLAG_TRACE |
-	       FLAG_FAILSLAB | FLAG_HIDDEN_BAR | (slub_has(config, RULE_CHECKS_BAR_MERGING) ? FLAG_CHECKS : 0);
+	       FLAG_FAILSLAB | FLAG_HIDDEN_BAR |
+	       (slub_has(config, RULE_CHECKS_BAR_MERGING) ? FLAG_CHECKS : 0);
 }
 
 /* Plain kmalloc is kept apart so that it can hold the accounting data of other caches. */

@@ -86,10 +86,10 @@ static int read_lines(struct stream *in, void *context, struct error *err)
 
 int config_read(struct stream *in, struct config_file *config, struct error *err)
 {
-int gzipped = gunzip_detect(in, err);
+	int gzipped = gunzip_detect(in, err);
 
 	*config = (struct config_file){ 0 };
-if (gzipped)
-return gzipped < 0 ? -1 : gunzip_read(in, read_lines, config, err);
+	if (gzipped)
+		return gzipped < 0 ? -1 : gunzip_read(in, read_lines, config, err);
 	return decode_text(in, read_lines, config, err);
 }

@@ -7,17 +7,41 @@
 #include <stdint.h>
 
 /* X(name): CONFIG_name. */
-#define KCONFIG_OPTIONS(X)                                                                         \
-	X(SLUB)                                                                                    \
-	X(SLAB) X(SLOB) X(SLUB_TINY) X(SLAB_MERGE_DEFAULT) X(SLUB_DEBUG) X(SLUB_DEBUG_ON)          \
-		X(SLUB_CPU_PARTIAL) X(SLUB_STATS) X(HARDENED_USERCOPY) X(MEMCG) X(MEMCG_KMEM)      \
-			X(RANDOM_KMALLOC_CACHES) X(KMALLOC_PARTITION_CACHES) X(SLAB_BUCKETS)       \
-				X(SLAB_FREELIST_RANDOM) X(SLAB_FREELIST_HARDENED)                  \
-					X(MEM_ALLOC_PROFILING) X(KASAN) X(KASAN_GENERIC) X(KFENCE) \
-						X(FAILSLAB) X(STACKTRACE) X(STACKDEPOT)            \
-							X(DEBUG_PAGEALLOC) X(ZONE_DMA) X(NUMA)     \
-								X(64BIT) X(X86) X(ARM64) X(PPC64)  \
-									X(S390)
+/* clang-format off */
+#define KCONFIG_OPTIONS(X) \
+	X(SLUB) \
+	X(SLAB) \
+	X(SLOB) \
+	X(SLUB_TINY) \
+	X(SLAB_MERGE_DEFAULT) \
+	X(SLUB_DEBUG) \
+	X(SLUB_DEBUG_ON) \
+	X(SLUB_CPU_PARTIAL) \
+	X(SLUB_STATS) \
+	X(HARDENED_USERCOPY) \
+	X(MEMCG) \
+	X(MEMCG_KMEM) \
+	X(RANDOM_KMALLOC_CACHES) \
+	X(KMALLOC_PARTITION_CACHES) \
+	X(SLAB_BUCKETS) \
+	X(SLAB_FREELIST_RANDOM) \
+	X(SLAB_FREELIST_HARDENED) \
+	X(MEM_ALLOC_PROFILING) \
+	X(KASAN) \
+	X(KASAN_GENERIC) \
+	X(KFENCE) \
+	X(FAILSLAB) \
+	X(STACKTRACE) \
+	X(STACKDEPOT) \
+	X(DEBUG_PAGEALLOC) \
+	X(ZONE_DMA) \
+	X(NUMA) \
+	X(64BIT) \
+	X(X86) \
+	X(ARM64) \
+	X(PPC64) \
+	X(S390)
+/* clang-format on */
 
 enum kconfig_option {
 #define X(name) KCONFIG_##name,
