@@ -248,6 +248,18 @@ static void carry_to_series(struct cache_request *request, unsigned from, unsign
 	}
 }
 
+/* The part of struct kmem_cache that follows the config and the count of nodes. */
+static uint32_t descriptor_extras(const struct slub_config *config)
+{
+	uint32_t words =
+		config->nodes_possible * (slub_has(config, RULE_TWO_WORDS_PER_NODE) ? 2 : 1);
+
+	words += slub_option(config, KCONFIG_SLAB_FREELIST_RANDOM);
+	words += slub_option(config, KCONFIG_SLAB_FREELIST_HARDENED);
+	/* A usercopy window is two 32-bit numbers. */
+	return words * config->word + (slub_void_flags(config) & FLAG_USERCOPY ? 0 : 8);
+}
+
 struct cache_request evidence_carry_over(const struct evidence *evidence,
 					 const struct slub_config *source,
 					 const struct slub_config *target)
@@ -265,13 +277,8 @@ struct cache_request evidence_carry_over(const struct evidence *evidence,
 	if (slub_option(target, KCONFIG_SLUB_TINY) &&
 	    strcmp(request.name, "skbuff_head_cache") == 0)
 		request.flags &= ~(unsigned)FLAG_NO_MERGE;
-	/* A descriptor ends with its pointers to the nodes. */
-	if (request.kind == KIND_BOOT && strcmp(request.name, "kmem_cache") == 0) {
-		uint32_t each = source->word * (slub_has(source, RULE_TWO_WORDS_PER_NODE) ? 2 : 1);
-
-		if (request.object_size > each * source->nodes_possible)
-			request.object_size +=
-				each * target->nodes_possible - each * source->nodes_possible;
-	}
+	if (request.kind == KIND_BOOT && strcmp(request.name, "kmem_cache") == 0 &&
+	    request.object_size > descriptor_extras(source))
+		request.object_size += descriptor_extras(target) - descriptor_extras(source);
 	return request;
 }

@@ -50,9 +50,10 @@ static void note_options(const struct target *target, const struct slub_config *
 		if ((differs(before, config, harmless[i]) &&
 		     !slub_option(config, KCONFIG_SLUB_TINY)) ||
 		    (!target->other_build && kconfig_known(&target->config, harmless[i])))
-			notes_add(notes, NOTE_INFO,
-				  "CONFIG_%s changes no group, slot size or order",
-				  kconfig_name(harmless[i]));
+			notes_add(
+				notes, NOTE_INFO,
+				"CONFIG_%s changes no group; it only adds a word to each cache's descriptor",
+				kconfig_name(harmless[i]));
 	if (slub_option(config, KCONFIG_SLUB_TINY))
 		notes_add(
 			notes, NOTE_INFO,

@@ -21,6 +21,8 @@ class Capture:
                 self._add(tar, member)
         self.cache_of = {name: name for name in self.attrs if name[0] != ":"} | self.links
         self.cmdline = self.files["proc/cmdline"].strip()
+        self.config = next((text for name, text in self.files.items()
+                            if name.startswith("boot/config")), None)
         self.meminfo = {key: 1024 * int(kb) for key, kb in
                         re.findall(r"^(\w+): +(\d+) kB", self.files["proc/meminfo"], re.M)}
         self.rows = [Row(f[0], *map(int, f[1:6]), int(f[14])) for f in

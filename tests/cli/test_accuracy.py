@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """Predictions from one real boot, held against another boot of the same machine."""
+import itertools
 import statistics
 
 import accuracy
 import harness
-from captures import capture
+from captures import Capture, capture
 
 MACHINES = accuracy.machines()
 
@@ -47,6 +48,16 @@ class Groups(harness.TestCase):
             self.assertEqual(result.wrong, [])
             self.assertGreater(len(result.certain), 300)
 
+    def test_each_build_of_a_kernel_from_the_others(self):
+        builds = [Capture(path) for path in sorted((harness.FIXTURES / "configs").glob("*.xz"))]
+        self.assertGreaterEqual(len(builds), 2)
+        for source, target in itertools.permutations(builds, 2):
+            config = self.scratch() / "config"
+            config.write_text(target.config)
+            result = accuracy.judge(source, target, "--config", config)
+            self.assertGreater(len(result.names), 150)
+            self.assertEqual(result.wrong, [], (source.path.name, target.path.name))
+
     def test_another_series_is_never_certain(self):
         result = accuracy.judge(capture("6.12-4cpu-boot-nomerge-1"),
                                 capture("7.3-4cpu-boot-merge"), "--kernel", "7.3")
@@ -86,8 +97,7 @@ class Costs(harness.TestCase):
         """With 256 CPUs and 64 KiB pages, an alias costs at most a slab a CPU and its nodes."""
         source = capture("6.12-16cpu-busy-merge-1")
         config = self.scratch() / "config"
-        text = next(text for name, text in source.files.items() if name.startswith("boot/config"))
-        config.write_text(text.replace("CONFIG_PAGE_SHIFT=12", "CONFIG_PAGE_SHIFT=16")
+        config.write_text(source.config.replace("CONFIG_PAGE_SHIFT=12", "CONFIG_PAGE_SHIFT=16")
                           .replace("PAGE_SIZE_4KB=y", "PAGE_SIZE_64KB=y"))
         big = "--from", source.path, "--config", config, "--cpus", 256
         extra = (accuracy.cost("", 1, *big, "--cmdline", "slab_nomerge").said

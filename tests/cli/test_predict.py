@@ -10,7 +10,6 @@ from captures import capture
 
 MERGED = capture("6.12-4cpu-boot-merge-1")
 UNMERGED = capture("6.12-4cpu-boot-nomerge-1")
-CONFIG = next(text for name, text in MERGED.files.items() if name.startswith("boot/config"))
 
 
 class Case(harness.TestCase):
@@ -56,8 +55,8 @@ class Targets(Case):
         self.assertEqual(accuracy.wrong_names(rows, real, set(real.cache_of)), [])
 
     def test_a_config_file_plain_or_gzip(self):
-        text = CONFIG.replace("CONFIG_SLAB_MERGE_DEFAULT=y",
-                              "# CONFIG_SLAB_MERGE_DEFAULT is not set").encode()
+        text = MERGED.config.replace("CONFIG_SLAB_MERGE_DEFAULT=y",
+                                     "# CONFIG_SLAB_MERGE_DEFAULT is not set").encode()
         for content in text, gzip.compress(text):
             path = self.scratch() / "config"
             path.write_bytes(content)
