@@ -102,7 +102,7 @@ def make_parser() -> argparse.ArgumentParser:
     sub.set_defaults(run=merging)
 
     sub = commands.add_parser("hackbench", help="time with no debugging, P and FP")
-    sub.add_argument("--loops", type=positive, default=25,
+    sub.add_argument("--loops", type=positive, default=10,
                      help="messages from each sender to each receiver (default: %(default)s)")
     sub.add_argument("--clock", choices=("instructions", "host"), default="instructions",
                      help="what the guest's clock follows (default: %(default)s)")
