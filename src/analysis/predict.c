@@ -122,6 +122,19 @@ static void keep_observed_order(const struct prediction *prediction, struct grou
 	group->layout.objs_per_slab = founder->source_layout.objs_per_slab;
 }
 
+/* Nothing is known of them, so they are taken to stay with the first name of their cache. */
+static uint64_t unlisted_beside(const struct member *member)
+{
+	const struct cache *cache = member->source;
+	uint64_t others;
+
+	if (!cache || !cache_is_mergeable(cache) ||
+	    strcmp(member->request.name, cache_name_at(cache, 0)) != 0)
+		return 0;
+	others = cache_attr(cache, ATTR_ALIASES).n;
+	return others - MIN(others, cache_name_count(cache) - 1);
+}
+
 static void form_groups(struct prediction *prediction)
 {
 	struct slub_system system = { .config = &prediction->config };
@@ -143,6 +156,7 @@ static void form_groups(struct prediction *prediction)
 						     sizeof(struct member *));
 		}
 		group->members[group->member_count++] = member;
+		group->unlisted += group->bar == BAR_NONE ? unlisted_beside(member) : 0;
 		member->group = group;
 		strmap_put(&prediction->by_name, member->request.name, member);
 	}
@@ -175,7 +189,8 @@ static const char *reason_for(struct prediction *prediction, const struct member
 	if (group->bar != BAR_NONE)
 		return slub_bar_text(group->bar);
 	if (group->member_count == 1)
-		return "mergeable, and alone only for now";
+		return group->unlisted ? "shares with caches that sysfs does not list"
+				       : "mergeable, and alone only for now";
 	if (member == group->members[0])
 		return arena_printf(arena, "the oldest of %zu with this slot size and flags",
 				    group->member_count);

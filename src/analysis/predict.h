@@ -45,7 +45,15 @@ struct group {
 	enum merge_bar bar;
 	const struct member **members; /* the founder first */
 	size_t member_count;
+	/* Further members that the kernel counts but has no link for: namesakes, or a name with a
+	 * slash. */
+	uint64_t unlisted;
 };
+
+static inline bool group_is_shared(const struct group *group)
+{
+	return group->member_count > 1 || group->unlisted;
+}
 
 /* A size class of the source that the target lacks. */
 struct retired {

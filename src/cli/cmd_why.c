@@ -103,7 +103,7 @@ static int answer(const struct why_options *options, struct prediction *predicti
 	notes_copy(&table.notes, &prediction->notes);
 	output_write(&options->output, &table);
 	for (size_t i = 0; options->check && i < report.member_count; i++)
-		good &= report.members[i]->group->member_count == 1;
+		good &= !group_is_shared(report.members[i]->group);
 	table_free(&table);
 	cost_free(&cost);
 	free(report.isolation.parameter);

@@ -91,9 +91,15 @@ void why_describe(struct strbuf *out, const struct prediction *prediction,
 			strbuf_printf(out, ", founded by %s, whose name it has in /proc/slabinfo",
 				      founder);
 		strbuf_puts(out, ".\n");
-	} else {
+	} else if (!group->unlisted) {
 		describe_solitude(out, member);
 	}
+	if (group->unlisted)
+		strbuf_printf(out,
+			      "%s shares slabs with %" PRIu64
+			      " %s that sysfs has no link for, as happens when a name repeats.\n",
+			      member->request.name, group->unlisted,
+			      group->unlisted == 1 ? "cache" : "caches");
 	if (member->doubt)
 		strbuf_printf(out, "Confidence is %s: %s.\n", confidence_name(member->confidence),
 			      member->doubt);
@@ -197,7 +203,7 @@ static void add_row(struct table *table, const struct why_report *report,
 	*row = (struct why_row){
 		.member = member,
 		.name = value_text(member->request.name),
-		.shares = value_bool(group->member_count > 1),
+		.shares = value_bool(group_is_shared(group)),
 		.group = value_text(group->name),
 		.founder = value_text(founder_of(report->prediction, group)),
 		.names = value_unsigned(group->member_count),

@@ -52,6 +52,13 @@ class Why(harness.TestCase):
             done = harness.run("why", "--check", "--from", MERGED.path, *words)
             self.assertEqual(done.returncode, status, words)
 
+    def test_a_neighbour_without_a_link_still_fails_the_check(self):
+        root = MERGED.unpack(self.scratch())
+        (root / "sys/kernel/slab/kernfs_node_cache/aliases").write_text("1\n")
+        done = harness.run("why", "--check", "--from", root, "kernfs_node_cache")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("1 cache that sysfs has no link for", done.stdout)
+
     def test_a_target_is_predicted(self):
         row = self.why(capture("6.12-4cpu-boot-nomerge-1"), "cred", "--cmdline", "")["cred"]
         self.assertEqual(row["neighbours"].split(), neighbours(MERGED, "cred"))
