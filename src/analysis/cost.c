@@ -148,7 +148,7 @@ static void price_accounts(struct coster *coster)
 		tally->before +=
 			(double)cache_bytes(cache, number_of(prediction->source_config.page_size))
 				.n;
-		tally->blind |= account->usage.in_use > 0 && !account->usage.store;
+		tally->blind |= account->usage.in_use > 0 && account->usage.store == 0;
 		tally->idle_slots += account->usage.reach * account->usage.store;
 		tally->slot_before = fmax(tally->slot_before, account->layout->size);
 		coster->cost->percpu_bytes -=

@@ -42,7 +42,7 @@ double cost_noise_variance(const struct slub_config *config, const struct cache_
 {
 	double step = fmax(usage->store, layout->objs_per_slab) * layout_slot_bytes(config, layout);
 
-	return 2.0 / 12 * square(step) * ((usage->store ? usage->reach : 1) + TIMING_STEPS);
+	return 2.0 / 12 * square(step) * ((usage->store > 0 ? usage->reach : 1) + TIMING_STEPS);
 }
 
 static struct estimate estimate_of(double value, double variance)
@@ -68,7 +68,7 @@ static void spread_add(struct spread *spread, const struct tally *tally, bool ot
 		spread->bias[cause] +=
 			fabs(tally->delta[cause]) * (blind ? BLIND_ERROR : model_error[cause]);
 	}
-	if (tally->slot_before && tally->slot_after)
+	if (tally->slot_before > 0 && tally->slot_after > 0)
 		spread->bias[CAUSE_PADDING] += FILL_ERROR * tally->idle_slots *
 					       fabs(tally->slot_after - tally->slot_before);
 	spread->share_variance += tally->share_variance;

@@ -128,7 +128,7 @@ bool usage_observe(struct usage *usage, const struct cache *cache,
 		return false;
 	usage->spare = fmin(unused, spare_limit(config, layout));
 	usage->holes = unused - usage->spare;
-	if (!usage->store) {
+	if (usage->store == 0) {
 		/* Nothing shows which CPUs use it: anything from one to all is as likely. */
 		usage->reach = fmin((1 + cpus) / 2, (double)total.n);
 		usage->live = usage->resident = active;
@@ -185,11 +185,12 @@ void usage_footprint(const struct usage *usage, const struct cache_layout *layou
 {
 	double slot = layout_slot_bytes(config, layout), store = layout_store(config, layout),
 	       stores = usage->reach * store;
-	double resident = usage->store ? fmin(usage->live, usage->resident * store / usage->store)
-				       : usage->live;
+	double resident = usage->store > 0
+				  ? fmin(usage->live, usage->resident * store / usage->store)
+				  : usage->live;
 	double per_cpu =
-		store ? fmax(stores - resident, stores * (1 - STEADY_FILL)) + usage->churn : 0;
-	double spare = usage->spare + (store ? 0 : usage->churn);
+		store > 0 ? fmax(stores - resident, stores * (1 - STEADY_FILL)) + usage->churn : 0;
+	double spare = usage->spare + (store > 0 ? 0 : usage->churn);
 
 	spare = fmin(spare, usage->in_use * spare_limit(config, layout));
 	/* Without CPU slabs the newest slab is a partial one: half free, or more if it is the
