@@ -153,8 +153,9 @@ static int open_slab_folder(struct tree *tree)
 			return fd;
 		note_failure(tree, path, errno);
 		path = strchr(path, '/');
-		if (!path++)
+		if (!path)
 			return sysfs_recognize(tree->root) ? beneath_open_dir(tree->root, "") : -1;
+		path++;
 	}
 }
 
