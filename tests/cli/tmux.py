@@ -20,6 +20,8 @@ class Terminal:
         self.case, self.folder = case, case.scratch()
         self.environment = {key: value for key, value in os.environ.items()
                             if key not in ("TMUX", "NO_COLOR", "LINES", "COLUMNS", "ENV")}
+        # LeakSanitizer spins for ever if the terminal hangs up during its check at exit.
+        self.environment["ASAN_OPTIONS"] = "detect_leaks=0"
         self.environment |= {"LC_ALL": "C.UTF-8", "PS1": "ready> ", "TZ": "UTC",
                              "SHELL": "/bin/sh", "TMUX_TMPDIR": str(self.folder)}
         self.tmux("new-session", "-d", "-x", width, "-y", height, "-c", self.folder, "sh -i")

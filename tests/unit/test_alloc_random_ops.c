@@ -76,7 +76,9 @@ static void allocate(void)
 	assert_null(memchr(shadow + offset, 1, new->size));
 	memset(shadow + offset, 1, new->size);
 	new->fill = (uint8_t)rng_next(&rng);
-	memset(new->object, new->fill, new->size);
+	/* Not memset(): the analyzer of clang-tidy 14 crashes on it here. */
+	for (size_t i = 0; i < new->size; i++)
+		((uint8_t *)new->object)[i] = new->fill;
 }
 
 static void release(uint32_t index)
