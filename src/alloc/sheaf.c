@@ -5,8 +5,6 @@
 #include "alloc/internal.h"
 #include "util/xalloc.h"
 
-#define BARN_FULL_MAX 10
-
 static void stack_push(struct sheaf **stack, struct sheaf *sheaf)
 {
 	sheaf->next = *stack;

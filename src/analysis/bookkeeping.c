@@ -11,7 +11,6 @@
 #define NODE_BYTES 64
 #define DENTRY_BYTES 192
 #define INODE_BYTES 640
-#define BARN_BYTES 64
 #define PERCPU_BYTES 32
 #define NAME_BYTES 16
 /* A directory, alloc_traces and free_traces. */

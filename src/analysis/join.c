@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/text.h"
 #include "util/xalloc.h"
 
 struct join_node {
@@ -16,17 +17,9 @@ struct join_node {
 	struct join_group *group; /* of a root */
 };
 
-/* sysfs writes a slash in a name as an exclamation mark. */
 static const char *key_for(struct join *join, const char *name)
 {
-	char *key;
-
-	if (!strchr(name, '/'))
-		return name;
-	key = arena_strdup(&join->arena, name);
-	for (char *slash = key; (slash = strchr(slash, '/'));)
-		*slash = '!';
-	return key;
+	return strchr(name, '/') ? cache_spell_as_dir(arena_strdup(&join->arena, name)) : name;
 }
 
 static struct join_node *node_for(struct join *join, const char *name)
@@ -83,11 +76,6 @@ void join_add(struct join *join, const struct snapshot *snapshot)
 	}
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void join_finish(struct join *join)
 {
 	size_t *widest = xcalloc(join->node_count, sizeof(*widest));
@@ -110,7 +98,7 @@ void join_finish(struct join *join)
 	}
 	for (size_t i = 0; i < join->group_count; i++)
 		qsort(join->groups[i].names, join->groups[i].name_count, sizeof(const char *),
-		      compare_names);
+		      text_compare_items);
 	free(widest);
 }
 

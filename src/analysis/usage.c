@@ -14,8 +14,6 @@
 #define STEADY_FILL 0.5
 /* One that never filled, or whose objects were freed again, holds only a few. */
 #define FIRST_FILL 0.1
-/* The full sheaves that a node's barn may hold. */
-#define BARN_SHEAVES 10
 
 static double clamp(double x, double low, double high)
 {
@@ -140,7 +138,7 @@ bool usage_observe(struct usage *usage, const struct cache *cache,
 		split_cpu_slabs(usage, active, cache_attr(cache, ATTR_CPU_SLABS), cpus);
 	else
 		split_sheaves(usage, active,
-			      (usage->reach + BARN_SHEAVES * config->nodes_online) *
+			      (usage->reach + BARN_FULL_MAX * config->nodes_online) *
 				      (has_overflowed(cache, layout) ? 1 : barn_fill));
 	return true;
 }

@@ -182,7 +182,6 @@ static struct number dir_slab_size(const struct builder_dir *entry)
 	return cache_attr(&(struct cache){ .dir = &entry->dir }, ATTR_SLAB_SIZE);
 }
 
-/* sysfs writes a slash in a name as an exclamation mark. */
 static struct builder_dir *dir_for_name(struct builder *builder, const char *name)
 {
 	struct builder_dir *entry = strmap_get(&builder->dir_by_name, name);
@@ -190,9 +189,7 @@ static struct builder_dir *dir_for_name(struct builder *builder, const char *nam
 
 	if (entry || !strchr(name, '/'))
 		return entry;
-	spelled = xstrdup(name);
-	for (char *slash = spelled; (slash = strchr(slash, '/'));)
-		*slash = '!';
+	spelled = cache_spell_as_dir(xstrdup(name));
 	entry = strmap_get(&builder->dir_by_name, spelled);
 	free(spelled);
 	return entry;

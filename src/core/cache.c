@@ -59,6 +59,13 @@ void cache_id_format(const struct cache_id *id, char name[CACHE_ID_SIZE])
 		 id->account ? "A" : "", any ? "-" : "", id->slab_size);
 }
 
+char *cache_spell_as_dir(char *name)
+{
+	for (char *slash = name; (slash = strchr(slash, '/'));)
+		*slash = '!';
+	return name;
+}
+
 void cache_row_set(struct cache_row *row, enum row_field field, uint64_t value)
 {
 	row->value[field] = value;

@@ -107,6 +107,9 @@ bool cache_id_parse(const char *name, struct cache_id *id);
 #define CACHE_ID_SIZE 32
 void cache_id_format(const struct cache_id *id, char name[CACHE_ID_SIZE]);
 
+/* In place: sysfs writes a slash in the name of a directory as an exclamation mark. */
+char *cache_spell_as_dir(char *name);
+
 const char *attr_file(enum attr attr);
 bool attr_find(const char *file, enum attr *attr);
 

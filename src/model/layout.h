@@ -53,6 +53,9 @@ struct cache_layout {
 
 /* A sheaf is this header and an array of pointers. */
 #define SHEAF_HEADER_BYTES 32u
+/* A node's barn: its own size, and the full sheaves that it may hold. */
+#define BARN_BYTES 64
+#define BARN_FULL_MAX 10
 
 /* No request may be larger, or aligned to more; within that no size overflows. */
 #define SLUB_OBJECT_MAX (UINT32_C(1) << 28)

@@ -36,11 +36,6 @@ void describe_kernel(struct strbuf *out, const struct slub_config *config)
 		strbuf_printf(out, ", at least %u objects a slab", params->min_objects);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 void describe_members(struct strbuf *out, const struct group *group, const struct member *except)
 {
 	const char **names = xcalloc(group->member_count, sizeof(*names));
@@ -49,7 +44,7 @@ void describe_members(struct strbuf *out, const struct group *group, const struc
 	for (size_t i = 0; i < group->member_count; i++)
 		if (group->members[i] != except)
 			names[count++] = group->members[i]->request.name;
-	qsort(names, count, sizeof(*names), compare_names);
+	qsort(names, count, sizeof(*names), text_compare_items);
 	for (size_t i = 0; i < count; i++)
 		strbuf_printf(out, "%s%s", i ? " " : "", names[i]);
 	free(names);

@@ -17,7 +17,6 @@
 #define CACHE_BYTES_MAX 0x1p48
 /* The workload's own record of an object, with room to sort it. */
 #define RECORD_BYTES 48
-#define BARN_BYTES 64
 
 /* A real cache of the source, while its objects are dealt to its names. */
 struct deal {

@@ -11,6 +11,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "model/rules.h"
 #include "source/attrs.h"
 #include "util/beneath.h"
 #include "util/folder.h"
@@ -18,7 +19,6 @@
 #define DEBUG_ATTRS                                                                               \
 	(ATTR_BIT(SANITY_CHECKS) | ATTR_BIT(RED_ZONE) | ATTR_BIT(POISON) | ATTR_BIT(STORE_USER) | \
 	 ATTR_BIT(TRACE))
-#define FIRST_MAJOR_WITHOUT_CPU_SLABS 7
 #define RECOGNIZE_ENTRIES 64
 
 /*
@@ -337,8 +337,10 @@ int sysfs_read_caches(struct reader *reader, int folder, int root)
 	int result = 0;
 
 	scan.live = reader_has(reader, SNAPSHOT_LIVE);
-	scan.no_cpu_slabs = scan.live && !uname(&kernel) &&
-			    strtol(kernel.release, NULL, 10) >= FIRST_MAJOR_WITHOUT_CPU_SLABS;
+	scan.no_cpu_slabs =
+		scan.live && !uname(&kernel) &&
+		!slub_has(&(struct slub_config){ .series = slub_parse_series(kernel.release) },
+			  RULE_CPU_SLABS);
 	for (size_t i = 0; i < snap->cache_count && !result && !scan.denied; i++)
 		result = read_cache(&scan, &snap->caches[i]);
 	strbuf_free(&scan.text);

@@ -126,6 +126,11 @@ void text_wrap(FILE *out, const char *text, size_t column, size_t indent)
 	strbuf_free(&scratch);
 }
 
+int text_compare_items(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0;

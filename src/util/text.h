@@ -23,6 +23,8 @@ size_t text_width(const char *text);
 /* Writes @text escaped and folded at 79 columns; later lines start with @indent blanks. */
 void text_wrap(FILE *out, const char *text, size_t column, size_t indent);
 
+/* For qsort() of an array of strings. */
+int text_compare_items(const void *a, const void *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
