@@ -4,16 +4,12 @@
 
 #include <inttypes.h>
 
-#define PAGE_SIZE_MIN 1024
-#define PAGE_SIZE_MAX (UINT64_C(1) << 20)
-
 static int set_page_size(void *settings, const struct option_spec *option, const char *text,
 			 struct error *err)
 {
 	uint64_t size;
 
-	if (!parse_size(text, &size) || size < PAGE_SIZE_MIN || size > PAGE_SIZE_MAX ||
-	    (size & (size - 1)))
+	if (!parse_size(text, &size) || !host_page_size_possible(size))
 		return error_set(
 			err, ERROR_USAGE,
 			"--%s needs a power of two from 1K to 1M, such as 4096 or 64K, not '%s'",

@@ -126,6 +126,11 @@ int recorder_read(struct recorder *recorder, enum depth depth, struct reading *r
 		request.attrs = PREDICT_ATTRS;
 	if (source_load(&request, &snapshot, err))
 		return -1;
+	if (snapshot_is_empty(snapshot)) {
+		snapshot_free(snapshot);
+		return error_set(err, ERROR_INPUT,
+				 "this host shows no caches, and no Slab in /proc/meminfo");
+	}
 	if (request.parts & SOURCE_CONFIG && !request.path) {
 		recorder->config = snapshot->host.config;
 		recorder->has_config = true;

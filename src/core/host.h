@@ -23,6 +23,14 @@ static inline struct number fact_number(struct fact fact)
 	return fact.origin == ORIGIN_UNKNOWN ? NUMBER_UNKNOWN : number_of(fact.n);
 }
 
+#define HOST_MAX_CPUS 1000000 /* or nodes */
+
+/* A power of two from 1 KiB to 1 MiB. */
+static inline bool host_page_size_possible(uint64_t size)
+{
+	return size >= 1024 && size <= UINT64_C(1) << 20 && !(size & (size - 1));
+}
+
 /* From /proc/meminfo, in bytes. */
 struct meminfo {
 	struct number total, slab, reclaimable, unreclaimable, percpu;

@@ -49,6 +49,12 @@ const struct cache *snapshot_find(const struct snapshot *snapshot, const char *n
 /* Fills @index so that strmap_get() answers as snapshot_find() does. */
 void snapshot_index(const struct snapshot *snapshot, struct strmap *index);
 
+/* With neither a cache nor the Slab total, it tells nothing, and no stored format holds it. */
+static inline bool snapshot_is_empty(const struct snapshot *snapshot)
+{
+	return !snapshot->cache_count && !snapshot->host.memory.slab.known;
+}
+
 struct number snapshot_cache_bytes(const struct snapshot *snapshot, const struct cache *cache);
 /* The sum over the caches whose bytes are known; unknown if none is. */
 struct number snapshot_bytes(const struct snapshot *snapshot);

@@ -9,6 +9,7 @@
 #define LIMIT_NAME_BYTES 255
 #define LIMIT_ATTRIBUTE_BYTES (UINT64_C(256) << 10) /* the largest page, which tar pads to */
 #define LIMIT_LINE_BYTES 65536
+#define LIMIT_CMDLINE_BYTES 8192 /* of slab parameters; escaped, they still fit a line */
 /* A text, or an archive's member that we read, unpacked; also all kept texts together. */
 #define LIMIT_FILE_BYTES (UINT64_C(256) << 20)
 #define LIMIT_OTHER_LINES 2000000 /* lines of a text that hold no cache */

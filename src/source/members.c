@@ -11,7 +11,6 @@
 
 #define CPU "sys/devices/system/cpu"
 #define NODE "sys/devices/system/node"
-#define MAX_CPU_NUMBER 1000000
 
 const struct member members[] = {
 	{ "proc", "meminfo", MEMBER_MEMINFO, SOURCE_MEMINFO },
@@ -57,7 +56,7 @@ static bool count_list(const char *text, uint64_t *count)
 		last = first;
 		if (dash < length && !parse_u64_n(text + dash + 1, length - dash - 1, &last))
 			return false;
-		if (last < first || last > MAX_CPU_NUMBER)
+		if (last < first || last - first >= HOST_MAX_CPUS - *count)
 			return false;
 		*count += last - first + 1;
 		text += length;
@@ -82,7 +81,7 @@ static bool store_release(struct snapshot *snap, const char *text, unsigned word
 		text += strcspn(text, " ");
 		text += strspn(text, " ");
 	}
-	if (!isdigit((unsigned char)*text))
+	if (!isdigit((unsigned char)*text) || strcspn(text, " ") > LIMIT_NAME_BYTES)
 		return false;
 	snap->host.release = arena_strndup(&snap->arena, text, strcspn(text, " "));
 	return true;

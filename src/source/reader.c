@@ -38,12 +38,28 @@ void reader_partial(struct reader *reader, const char *name, const char *reason)
 		  reason);
 }
 
+void reader_explain_traits(struct reader *reader)
+{
+	if (reader_has(reader, SNAPSHOT_PARTIAL))
+		reader_partial(reader, reader->snapshot->label, "its source lacked some caches");
+	if (reader_has(reader, SNAPSHOT_DENIED))
+		reader_note(reader, NOTE_INFO,
+			    "it was saved without root, so it lacks sizes and counts");
+}
+
 void reader_set_cmdline(struct reader *reader, const char *cmdline)
 {
 	struct strbuf kept = { 0 };
 
 	slub_cmdline_filter(&kept, cmdline);
-	reader->snapshot->host.cmdline = arena_strdup(&reader->snapshot->arena, strbuf_text(&kept));
+	if (kept.length <= LIMIT_CMDLINE_BYTES)
+		reader->snapshot->host.cmdline =
+			arena_strdup(&reader->snapshot->arena, strbuf_text(&kept));
+	else
+		reader_note(
+			reader, NOTE_WARNING,
+			"the command line is left out: its slab parameters pass the limit of %d bytes",
+			LIMIT_CMDLINE_BYTES);
 	strbuf_free(&kept);
 }
 

@@ -10,7 +10,7 @@
 struct reader {
 	struct source_request request;
 	struct builder builder;
-	struct snapshot *snapshot; /* the builder's */
+	struct snapshot *snapshot; /* the builder's, and in the end @finished if there is one */
 	struct snapshot *finished; /* set by a reader that has no use for the builder */
 	struct error *err;
 	uint64_t text_bytes; /* kept so far */
@@ -31,6 +31,8 @@ void reader_set_cmdline(struct reader *reader, const char *cmdline);
 
 /* Marks the snapshot as lacking caches, and says why. @name is that of the text. */
 void reader_partial(struct reader *reader, const char *name, const char *reason);
+/* Says what the traits of a stored sample mean for its reports. */
+void reader_explain_traits(struct reader *reader);
 /* Adds a note that starts with the source's label. */
 void reader_note(struct reader *reader, enum note_level level, const char *format, ...)
 	PRINTF_LIKE(3, 4);

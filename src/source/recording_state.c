@@ -117,7 +117,11 @@ static int parse_release(struct parser *parser)
 
 static int parse_cmdline(struct parser *parser)
 {
-	parser->state->host.cmdline = keep_field(parser);
+	const char *cmdline = keep_field(parser);
+
+	if (strlen(cmdline) > LIMIT_CMDLINE_BYTES)
+		return refuse(parser, "too long a command line:", cmdline);
+	parser->state->host.cmdline = cmdline;
 	return 0;
 }
 
@@ -157,7 +161,7 @@ static int parse_fact(struct parser *parser)
 	if (take_word(parser, snapshot_facts, &offset) || take_u64(parser, &fact.n) ||
 	    take_word(parser, snapshot_origins, &origin))
 		return -1;
-	if (!fact.n || fact.n > UINT32_MAX)
+	if (!snapshot_fact_possible(offset, fact.n))
 		return refuse(parser, "impossible value of",
 			      recording_word_for(snapshot_facts, offset));
 	fact.origin = (enum origin)origin;
@@ -269,6 +273,9 @@ static int parse_sample(struct parser *parser)
 		return -1;
 	if (state->has_run != (role == SAMPLE_PEAK))
 		return refuse(parser, state->has_run ? "a run line came before" : "no run line for",
+			      recording_word_for(recording_roles, role));
+	if (!state->row_count && !state->dir_count && !state->host.memory.slab.known)
+		return refuse(parser, "no cache and no Slab total came before",
 			      recording_word_for(recording_roles, role));
 	state->has_run = false;
 	state->sample.role = (enum sample_role)role;

@@ -50,3 +50,10 @@ const struct snapshot_word *snapshot_word_find(const struct snapshot_word *table
 			return table;
 	return NULL;
 }
+
+bool snapshot_fact_possible(size_t offset, uint64_t n)
+{
+	if (offset == offsetof(struct host, page_size))
+		return host_page_size_possible(n);
+	return n && n <= HOST_MAX_CPUS;
+}

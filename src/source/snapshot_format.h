@@ -20,5 +20,7 @@ extern const struct snapshot_word snapshot_facts[], snapshot_numbers[];
 
 /* NULL if @table lacks it. */
 const struct snapshot_word *snapshot_word_find(const struct snapshot_word *table, const char *word);
+/* Whether a machine can have @n as the fact at this offset. */
+bool snapshot_fact_possible(size_t offset, uint64_t n);
 
 #endif

@@ -10,7 +10,6 @@
 #include "util/text.h"
 
 #define MAX_ATTRIBUTES 64
-#define MAX_PAGE_SIZE (UINT64_C(1) << 30)
 
 struct parser {
 	struct reader *reader;
@@ -93,6 +92,8 @@ static int read_release(struct parser *parser)
 
 	if (next_name(parser, &release))
 		return -1;
+	if (strlen(release) > LIMIT_NAME_BYTES)
+		return refuse(parser, "a kernel release", release);
 	snap->host.release = arena_strdup(&snap->arena, release);
 	return 0;
 }
@@ -115,16 +116,19 @@ static int read_config(struct parser *parser)
 	return 0;
 }
 
-static int read_fact(struct parser *parser, struct fact *fact)
+static int read_fact(struct parser *parser, const struct snapshot_word *key)
 {
+	struct fact *fact = (void *)((char *)&parser->reader->snapshot->host + key->value);
 	const struct snapshot_word *origin;
 	struct number number;
 	const char *word;
 
 	if (next_number(parser, &number))
 		return -1;
-	if (!number.n || number.n > MAX_PAGE_SIZE)
-		return refuse(parser, "a count of CPUs or nodes, or a page size,", "this number");
+	if (!snapshot_fact_possible(key->value, number.n))
+		return stream_error(parser->in, parser->reader->err,
+				    "the snapshot is cut short or damaged: no machine has this %s",
+				    key->word);
 	word = next_word(parser);
 	origin = snapshot_word_find(snapshot_origins, word);
 	if (!origin)
@@ -273,7 +277,7 @@ static int read_keyword(struct parser *parser, const char *keyword)
 			return readers[i].read(parser);
 	key = snapshot_word_find(snapshot_facts, keyword);
 	if (key)
-		return read_fact(parser, (void *)(host + key->value));
+		return read_fact(parser, key);
 	key = snapshot_word_find(snapshot_numbers, keyword);
 	if (key)
 		return next_number(parser, (void *)(host + key->value));
@@ -330,15 +334,6 @@ static int read_line(struct parser *parser, const char *text)
 	return *extra ? refuse(parser, "the end of the line", extra) : 0;
 }
 
-static void explain_traits(struct reader *reader)
-{
-	if (reader_has(reader, SNAPSHOT_PARTIAL))
-		reader_partial(reader, reader->snapshot->label, "its source lacked some caches");
-	if (reader_has(reader, SNAPSHOT_DENIED))
-		reader_note(reader, NOTE_INFO,
-			    "it was saved without root, so it lacks sizes and counts");
-}
-
 int snapshot_read(struct reader *reader, struct lines *lines, const struct line *header)
 {
 	struct parser parser = { .reader = reader, .in = lines->in };
@@ -350,7 +345,7 @@ int snapshot_read(struct reader *reader, struct lines *lines, const struct line 
 	if (!result && !parser.ended)
 		result = stream_error(parser.in, reader->err,
 				      "the snapshot is cut short: it has no end line");
-	explain_traits(reader);
+	reader_explain_traits(reader);
 	strbuf_free(&parser.line);
 	strbuf_free(&parser.file);
 	strbuf_free(&parser.text);

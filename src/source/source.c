@@ -69,15 +69,23 @@ static int refuse_empty(struct reader *reader)
 			    "holds no slab caches: it has no proc/slabinfo or sys/kernel/slab");
 }
 
-static int finish(struct reader *reader)
+static int finish_building(struct reader *reader)
 {
-	struct snapshot *snap = reader->snapshot;
-
 	builder_join(&reader->builder);
-	if (!snap->cache_count && !snap->host.memory.slab.known &&
-	    !reader_has(reader, SNAPSHOT_LIVE))
+	if (snapshot_is_empty(reader->snapshot) && !reader_has(reader, SNAPSHOT_LIVE))
 		return refuse_empty(reader);
 	lost_links_repair(reader);
+	return 0;
+}
+
+static int finish(struct reader *reader)
+{
+	if (reader->finished) {
+		reader->snapshot = reader->finished;
+		reader_explain_traits(reader);
+	} else if (finish_building(reader)) {
+		return -1;
+	}
 	if (reader_has(reader, SNAPSHOT_SIMULATED))
 		reader_note(reader, NOTE_INFO, "its figures are simulated, not measured");
 	reader_report_skipped(reader);
@@ -95,7 +103,7 @@ static void start(struct reader *reader, const struct source_request *request, c
 
 static int end(struct reader *reader, int failed, struct snapshot **result)
 {
-	if (!failed && !reader->finished)
+	if (!failed)
 		failed = finish(reader);
 	if (failed) {
 		snapshot_free(reader->finished);

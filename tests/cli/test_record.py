@@ -68,6 +68,14 @@ class Record(harness.TestCase):
         self.assertIn("Slab stayed at 1000 KiB", done.stdout)
         self.assertIn("no sizes of caches", done.stderr)
 
+    def test_its_sample_is_explained_as_a_snapshot_would_be(self):
+        self.file.write_text("slabtool-recording 1\ntraits rows partial simulated\n"
+                             "cache pid 128 512 1\ncount 0 20 1024 2 2\nsample 1000 plain\n")
+        done = self.succeed("--from", self.file)
+        for note in "is partial", "simulated, not measured", "64 KiB, is inferred":
+            self.assertIn(note, done.stderr)
+        self.assertEqual([row["bytes"] for row in self.rows("--from", self.file)], ["131072"])
+
     def test_signals_end_it_with_a_last_sample(self):
         for number in signal.SIGINT, signal.SIGTERM:
             self.file.write_text("")

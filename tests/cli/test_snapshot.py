@@ -7,6 +7,7 @@ import signal
 import harness
 from captures import path_of
 from harness import FIXTURES, run
+from machines import machine
 from sources import BOOT, KINDS, RESAVED, SourceCase, alias_kind
 
 FROZEN = (FIXTURES / "formats" / "snapshot-1.txt").read_text()
@@ -65,6 +66,20 @@ class Snapshot(SourceCase):
     def test_damage_names_its_line(self):
         self.refuse_text(FROZEN.replace("traits", "treats"), ":2: .*'treats'")
         self.refuse_text(FROZEN * 2, "second snapshot")
+        self.refuse_text(FROZEN.replace("page-size 4096", "page-size 4609"),
+                         r":\d+: .*no machine has this page-size")
+
+    def test_a_fact_too_large_to_store_is_left_out(self):
+        for file, text in (("proc/cmdline", "slab_debug=" + "\\" * 20000),
+                           ("proc/sys/kernel/osrelease", "6" + "\\" * 20000),
+                           ("sys/devices/system/cpu/online", ",".join(["0-999999"] * 2000))):
+            root = machine(self.scratch())
+            (root / file).parent.mkdir(parents=True, exist_ok=True)
+            (root / file).write_text(text + "\n")
+            done = self.succeed("snapshot", "-", "--from", root)
+            self.assertIn("left out", done.stderr)
+            rows = self.rows("--from", "-", stdin=done.stdout.encode())
+            self.assertEqual([(row["name"], row["slabs"]) for row in rows], [("dentry", "10")])
 
     def test_replaces_a_file_and_keeps_its_mode(self):
         folder = self.scratch()

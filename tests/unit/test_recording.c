@@ -136,6 +136,13 @@ TEST(faults_name_their_line)
 	static const char *const cases[][2] = {
 		{ "fact page-size 0 recorded\n",
 		  "f:2: fact line: impossible value of 'page-size'" },
+		{ "fact page-size 4609 recorded\n",
+		  "f:2: fact line: impossible value of 'page-size'" },
+		{ "fact cpus-online 2000000000 recorded\n",
+		  "f:2: fact line: impossible value of 'cpus-online'" },
+		{ "release 6.12.1\n", "f:3: sample line: no cache and no Slab total" },
+		{ "link pid :0000128\nmemory 4096\n",
+		  "f:4: sample line: no cache and no Slab total" },
 		{ "count 0 1\n", "f:2: count line: no cache has the number '0'" },
 		{ "cache a\ncount 0 -1\n", "f:3: count line: expected a number, not '-1'" },
 		{ "link a\n", "f:2: link line: expected a name" },
