@@ -168,12 +168,14 @@ static void attach_links(struct builder *builder)
 	}
 	for (size_t i = 0; i < builder->link_count; i++) {
 		const struct builder_link *link = &builder->links[i];
+		void **named;
 
 		if (!link->dir)
 			continue;
 		link->dir->dir.aliases[link->dir->dir.alias_count++] = link->name;
-		if (!strmap_get(&builder->dir_by_name, link->name))
-			strmap_put(&builder->dir_by_name, link->name, link->dir);
+		named = strmap_at(&builder->dir_by_name, link->name);
+		if (!*named)
+			*named = link->dir;
 	}
 }
 
@@ -281,6 +283,7 @@ static void warn_about_repeats(struct snapshot *snap)
 	struct strmap seen = { 0 };
 	const char *example = NULL;
 
+	strmap_reserve(&seen, snap->cache_count);
 	for (size_t i = 0; i < snap->cache_count; i++) {
 		void **slot = strmap_at(&seen, snap->caches[i].name);
 
@@ -298,8 +301,10 @@ static void warn_about_repeats(struct snapshot *snap)
 static void join(struct builder *builder)
 {
 	qsort(builder->dirs, builder->dir_count, sizeof(struct builder_dir *), compare_dirs);
-	join_by_name(builder);
-	join_by_size(builder);
+	if (builder->row_count) {
+		join_by_name(builder);
+		join_by_size(builder);
+	}
 	for (size_t i = 0; i < builder->dir_count; i++) {
 		const struct cache_dir *dir = &builder->dirs[i]->dir;
 
@@ -337,8 +342,10 @@ struct snapshot *builder_finish(struct builder *builder)
 		warn_about_unjoined(builder, builder->row_count);
 	else
 		warn_about_repeats(snap);
-	if (builder->dir_count)
+	if (builder->dir_count) {
+		strmap_reserve(&snap->names, builder->dir_by_name.count);
 		snapshot_index(snap, &snap->names);
+	}
 	release(builder);
 	return snap;
 }

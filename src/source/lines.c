@@ -11,6 +11,7 @@
 
 #define ESCAPE '\033'
 #define MAX_REPEAT 80
+#define VECTOR_BYTES 16
 /* Quoted-printable mail breaks a line with an = in one of these columns. */
 #define SOFT_BREAK_FIRST 72
 #define SOFT_BREAK_LAST 76
@@ -31,17 +32,28 @@ static const struct replacement {
 	{ "&nbsp;", " " },	 { "&gt;", ">" },	  { "&lt;", "<" },
 };
 
-static bool is_plain(struct span span)
+static bool has_odd_byte(const char *bytes, size_t length)
 {
-	unsigned odd = 0;
+	unsigned char odd = 0;
 
-	for (size_t i = 0; i < span.length; i++) {
-		unsigned char byte = (unsigned char)span.bytes[i];
+	for (size_t i = 0; i < length; i++) {
+		unsigned char byte = (unsigned char)bytes[i];
 
 		odd |= (byte < ' ') | (byte > '~') | (byte == '&') | (byte == '^') | (byte == '=') |
 		       (byte == '?');
 	}
-	return !odd;
+	return odd;
+}
+
+/* Every line is asked, so this goes in blocks of a size that compilers test at once. */
+static bool is_plain(struct span span)
+{
+	size_t done = 0;
+
+	for (; span.length - done >= VECTOR_BYTES; done += VECTOR_BYTES)
+		if (has_odd_byte(span.bytes + done, VECTOR_BYTES))
+			return false;
+	return !has_odd_byte(span.bytes + done, span.length - done);
 }
 
 /* No-break spaces group thousands only if that explains all of them; else they are blanks. */

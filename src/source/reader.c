@@ -119,7 +119,7 @@ int reader_add_link(struct reader *reader, const char *name, const char *target)
 		end--;
 	for (start = end; start && target[start - 1] != '/';)
 		start--;
-	snprintf(base, sizeof(base), "%.*s", (int)MIN(end - start, sizeof(base)), target + start);
+	*(char *)mempcpy(base, target + start, MIN(end - start, sizeof(base) - 1)) = '\0';
 	if (check(reader, name, reader->builder.link_count + 1, "aliases") ||
 	    check(reader, base, 0, "aliases"))
 		return -1;

@@ -19,10 +19,9 @@ struct arena_block {
 
 static struct arena_block *add_block(struct arena_block **link, size_t size)
 {
-	struct arena_block *block = xcalloc(1, sizeof(*block) + size);
+	struct arena_block *block = xreallocarray(NULL, 1, sizeof(*block) + size);
 
-	block->size = size;
-	block->next = *link;
+	*block = (struct arena_block){ .next = *link, .size = size };
 	*link = block;
 	return block;
 }
@@ -41,7 +40,8 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 	else if (!block || bytes > block->size - block->used)
 		block = add_block(&arena->blocks, MAX(bytes, BLOCK_BYTES));
 	block->used += bytes;
-	return block->data + block->used - bytes;
+	/* Cleared only now, so that the pages of a block's unused end are never touched. */
+	return memset(block->data + block->used - bytes, 0, bytes);
 }
 
 char *arena_strndup(struct arena *arena, const char *text, size_t length)

@@ -8,6 +8,8 @@
 
 #include "util/xalloc.h"
 
+#define MIN_CAPACITY 64
+
 struct strmap_slot {
 	const char *key;
 	void *value;
@@ -32,11 +34,14 @@ static struct strmap_slot *find(const struct strmap *map, const char *key)
 	return &map->slots[i];
 }
 
-static void grow(struct strmap *map)
+void strmap_reserve(struct strmap *map, size_t count)
 {
 	struct strmap old = *map;
 
-	map->capacity = old.capacity ? 2 * old.capacity : 64;
+	if (count <= map->capacity / 2)
+		return;
+	for (map->capacity = MIN_CAPACITY; map->capacity / 2 < count;)
+		map->capacity *= 2;
 	map->slots = xcalloc(map->capacity, sizeof(*map->slots));
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].key)
@@ -53,8 +58,7 @@ void **strmap_at(struct strmap *map, const char *key)
 {
 	struct strmap_slot *slot;
 
-	if (map->count >= map->capacity / 2)
-		grow(map);
+	strmap_reserve(map, map->count + 1);
 	slot = find(map, key);
 	if (!slot->key) {
 		slot->key = key;
