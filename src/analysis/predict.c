@@ -169,12 +169,22 @@ static void form_groups(struct prediction *prediction)
 	free(caches);
 }
 
+bool prediction_hides_sharing(const struct prediction *prediction, const struct member *member)
+{
+	const struct group *group = member->group;
+
+	return member->aliases_unknown && prediction->config.params.merge &&
+	       (group->bar == BAR_NONE || group->bar == BAR_HIDDEN) && !group_is_shared(group);
+}
+
 static const char *reason_for(struct prediction *prediction, const struct member *member)
 {
 	const struct slub_config *config = &prediction->config;
 	const struct group *group = member->group;
 	struct arena *arena = &prediction->arena;
 
+	if (prediction_hides_sharing(prediction, member))
+		return "the source does not show whether it is merged";
 	if (group->bar == BAR_DEBUG)
 		return arena_printf(arena, "is debugged (%s)",
 				    slub_debug_letters(group->layout.flags).text);

@@ -35,7 +35,9 @@ struct member {
 	const char *reason; /* why it shares or is alone */
 	const char *doubt;  /* what keeps it from being certain, or NULL */
 	bool size_unknown;  /* the source does not give it, so the layouts mean nothing */
-	bool changed;	    /* its neighbours, slot size or order differ from the source's */
+	/* The source merges but lacks its directory, so names that it does not show may share. */
+	bool aliases_unknown;
+	bool changed; /* its neighbours, slot size or order differ from the source's */
 };
 
 /* One real cache of the target. */
@@ -80,6 +82,8 @@ struct prediction {
 /* Fails, saying what is missing, for a source too thin to predict from. Free it in either case. */
 int prediction_make(struct prediction *prediction, const struct snapshot *source,
 		    const struct target *target, struct error *err);
+/* Whether it seems alone only because the source does not show its aliases. */
+bool prediction_hides_sharing(const struct prediction *prediction, const struct member *member);
 /* NULL if there is no such name. */
 const struct member *prediction_find(const struct prediction *prediction, const char *name);
 void prediction_free(struct prediction *prediction);

@@ -86,11 +86,31 @@ static void find_isolation(struct why_report *report, const struct target *targe
 	free(names);
 }
 
+/* A check passes only on evidence. One cache that is known to share settles it. */
+static int check(const struct why_report *report)
+{
+	const char *undecided = NULL;
+
+	for (size_t i = 0; i < report->member_count; i++) {
+		const struct member *member = report->members[i];
+
+		if (group_is_shared(member->group))
+			return STATUS_NO;
+		if (!undecided && prediction_hides_sharing(report->prediction, member))
+			undecided = member->request.name;
+	}
+	if (!undecided)
+		return STATUS_OK;
+	cli_say("cannot check %s: %s lacks its directory in /sys/kernel/slab", undecided,
+		report->prediction->source->label);
+	return STATUS_TROUBLE;
+}
+
 static int answer(const struct why_options *options, struct prediction *prediction)
 {
 	const struct target *target = &options->target.target;
 	struct why_report report = { .prediction = prediction };
-	bool good = choose_members(&report, &options->names);
+	int status = choose_members(&report, &options->names) ? STATUS_OK : STATUS_NO;
 	struct cost cost = { 0 };
 	struct error unused;
 	struct table table;
@@ -102,13 +122,13 @@ static int answer(const struct why_options *options, struct prediction *predicti
 	report_why(&table, &report);
 	notes_copy(&table.notes, &prediction->notes);
 	output_write(&options->output, &table);
-	for (size_t i = 0; options->check && i < report.member_count; i++)
-		good &= !group_is_shared(report.members[i]->group);
+	if (options->check && status == STATUS_OK)
+		status = check(&report);
 	table_free(&table);
 	cost_free(&cost);
 	free(report.isolation.parameter);
 	free(report.members);
-	return good ? STATUS_OK : STATUS_NO;
+	return status;
 }
 
 /* An enum status, or -1 with @err set. */

@@ -91,6 +91,9 @@ void why_describe(struct strbuf *out, const struct prediction *prediction,
 			strbuf_printf(out, ", founded by %s, whose name it has in /proc/slabinfo",
 				      founder);
 		strbuf_puts(out, ".\n");
+	} else if (prediction_hides_sharing(prediction, member)) {
+		strbuf_printf(out, "%s may share its slabs: %s.\n", member->request.name,
+			      member->reason);
 	} else if (!group->unlisted) {
 		describe_solitude(out, member);
 	}
@@ -212,6 +215,8 @@ static void add_row(struct table *table, const struct why_report *report,
 		.reason = value_text(member->reason),
 		.doubt = value_text(member->doubt),
 	};
+	if (prediction_hides_sharing(report->prediction, member))
+		row->shares = row->group = row->names = row->neighbours = value_unknown();
 	fill_size(row, report);
 	if (group->bar == BAR_NONE) {
 		row->parameter = value_text(report->isolation.parameter);

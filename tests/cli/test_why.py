@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """slabtool why, against the links and attributes of real boots."""
+import shutil
+
 import harness
 from captures import capture
 
@@ -58,6 +60,19 @@ class Why(harness.TestCase):
         done = harness.run("why", "--check", "--from", root, "kernfs_node_cache")
         self.assertEqual(done.returncode, 1)
         self.assertIn("1 cache that sysfs has no link for", done.stdout)
+
+    def test_a_cache_that_sysfs_lacks_cannot_pass_the_check(self):
+        root = MERGED.unpack(self.scratch())
+        slab = root / "sys/kernel/slab"
+        shutil.rmtree(slab / MERGED.links["cred"])
+        for name in "cred", *neighbours(MERGED, "cred"):
+            (slab / name).unlink()
+        done = self.refuse("why", "--check", "--from", root, "cred", saying="cannot check cred")
+        self.assertIn("cred may share its slabs", done.stdout)
+        row, = self.rows("why", "--from", root, "cred")
+        self.assertEqual((row["shares"], row["names"], row["confidence"]), ("", "", "unknown"))
+        self.assertEqual(harness.run("why", "--check", "--from", root, "cred", "pid").returncode, 1)
+        self.succeed("why", "--check", "--from", root, "--cmdline", "slab_nomerge", "cred")
 
     def test_a_target_is_predicted(self):
         row = self.why(capture("6.12-4cpu-boot-nomerge-1"), "cred", "--cmdline", "")["cred"]
