@@ -8,7 +8,7 @@ noinst_LIBRARIES = libslabtool.a
 libslabtool_a_SOURCES =
 bin_PROGRAMS = slabtool
 slabtool_SOURCES =
-slabtool_LDADD = libslabtool.a $(JSON_LIBS) $(NCURSES_LIBS)
+slabtool_LDADD = libslabtool.a
 
 dist_man_MANS =
 BUILT_SOURCES =

@@ -28,18 +28,14 @@ const struct variant builtin_variants[] = {
 
 int variant_load(struct variant *variant, const char *library, struct error *err)
 {
-	static const struct dynlib_symbol symbols[] = {
-		{ "malloc", offsetof(struct malloc_calls, malloc) },
-		{ "free", offsetof(struct malloc_calls, free) },
-	};
+	static const char *const names[] = { "malloc", "free", NULL };
 	struct malloc_calls libc;
 
 	*variant = (struct variant){ .name = library };
-	if (dynlib_load(library, symbols, ARRAY_SIZE(symbols), &variant->baseline, err))
+	if (dynlib_load(library, names, &variant->baseline, err))
 		return -1;
 	/* A lookup also searches what the library depends on, and so always finds the C library. */
-	if (!dynlib_load("libc.so.6", symbols, ARRAY_SIZE(symbols), &libc, err) &&
-	    libc.malloc == variant->baseline.malloc)
+	if (!dynlib_load("libc.so.6", names, &libc, err) && libc.malloc == variant->baseline.malloc)
 		return error_set(err, ERROR_INPUT, "%s has no malloc of its own", library);
 	return 0;
 }

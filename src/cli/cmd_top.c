@@ -98,12 +98,14 @@ static int parse(struct top_options *options, int argc, char **argv, struct erro
 
 static bool open_screen(const struct top_options *options)
 {
+	struct error err;
+
 	if (options->batch || options->settings.once || options->output.format != FORMAT_TEXT ||
 	    !isatty(STDOUT_FILENO))
 		return false;
-	if (terminal_open())
+	if (!terminal_open(&err))
 		return true;
-	cli_say("note: writing batches, as this terminal is no screen; is TERM right?");
+	cli_say("note: writing batches, as %s", err.message);
 	return false;
 }
 

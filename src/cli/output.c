@@ -53,6 +53,8 @@ int output_prepare(struct output_options *options, const struct table_spec *spec
 	}
 	if (options->csv && options->json)
 		return error_set(err, ERROR_USAGE, "--csv and --json exclude each other");
+	if (options->json && format_json_prepare(err))
+		return -1;
 	options->format = options->csv ? FORMAT_CSV : options->json ? FORMAT_JSON : FORMAT_TEXT;
 	options->view.no_headings = options->no_headings;
 	options->view.exact_bytes = options->exact_bytes;

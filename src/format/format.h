@@ -21,6 +21,8 @@ void format_write(enum format format, const struct table *table, const struct vi
 #define CSV_FORMULA_STARTS "=+-@'"
 
 void format_csv(const struct table *table, const struct view *view, FILE *out);
+/* Must succeed before JSON is written. */
+int format_json_prepare(struct error *err);
 void format_json(const struct table *table, const struct view *view, FILE *out);
 
 #endif

@@ -12,31 +12,14 @@
 #define ZLIB_SONAME "libz.so.1"
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
-static struct functions {
-	__typeof__(inflateInit2_) *start;
-	__typeof__(inflate) *inflate;
-	__typeof__(inflateReset) *reset;
-	__typeof__(inflateEnd) *end;
-} lib;
+#define FUNCTIONS(X) X(inflateInit2_) X(inflate) X(inflateReset) X(inflateEnd)
+DYNLIB(zlib, ZLIB_SONAME, FUNCTIONS)
 
 struct inflater {
 	struct stream *in;
 	z_stream state;
 	bool between_members; /* gzip files may be concatenated */
 };
-
-static bool load_library(void)
-{
-	static const struct dynlib_symbol symbols[] = {
-		{ "inflateInit2_", offsetof(struct functions, start) },
-		{ "inflate", offsetof(struct functions, inflate) },
-		{ "inflateReset", offsetof(struct functions, reset) },
-		{ "inflateEnd", offsetof(struct functions, end) },
-	};
-	struct error ignored;
-
-	return lib.end || !dynlib_load(ZLIB_SONAME, symbols, ARRAY_SIZE(symbols), &lib, &ignored);
-}
 
 static bool is_gzip(struct span head)
 {
@@ -45,9 +28,10 @@ static bool is_gzip(struct span head)
 
 int gunzip_detect(struct stream *in, struct error *err)
 {
+	struct error ignored;
 	struct span head;
 
-	return stream_peek(in, 2, &head, err) ? -1 : is_gzip(head) && load_library();
+	return stream_peek(in, 2, &head, err) ? -1 : is_gzip(head) && !zlib_load(&ignored);
 }
 
 static ssize_t fill_inflated(struct stream *stream, char *buffer, size_t size, struct error *err)
@@ -67,11 +51,11 @@ static ssize_t fill_inflated(struct stream *stream, char *buffer, size_t size, s
 			break;
 		state->next_in = (Bytef *)span.bytes;
 		state->avail_in = (uInt)MIN(span.length, INT_MAX);
-		status = lib.inflate(state, Z_NO_FLUSH);
+		status = zlib.inflate(state, Z_NO_FLUSH);
 		stream_skip(inflater->in, (size_t)((char *)state->next_in - span.bytes));
 		inflater->between_members = status == Z_STREAM_END;
 		if (status == Z_STREAM_END)
-			lib.reset(state);
+			zlib.inflateReset(state);
 		else if (status != Z_OK)
 			return error_set(err, ERROR_INPUT,
 					 "%s: its gzip data is cut short or damaged", stream->name);
@@ -85,10 +69,11 @@ int gunzip_read(struct stream *in, text_consumer *consume, void *context, struct
 	struct stream text = stream_of(in->name, fill_inflated, &inflater);
 	int result;
 
-	if (lib.start(&inflater.state, GZIP_WINDOW_BITS, ZLIB_VERSION, sizeof(z_stream)) != Z_OK)
+	if (zlib.inflateInit2_(&inflater.state, GZIP_WINDOW_BITS, ZLIB_VERSION, sizeof(z_stream)) !=
+	    Z_OK)
 		xalloc_fail();
 	result = consume(&text, context, err);
 	stream_free(&text);
-	lib.end(&inflater.state);
+	zlib.inflateEnd(&inflater.state);
 	return result;
 }

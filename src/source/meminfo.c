@@ -28,27 +28,16 @@ struct number *meminfo_field(struct meminfo *memory, struct word word)
 #ifdef HAVE_LIBPROC2
 #include <libproc2/meminfo.h>
 
-static struct functions {
-	__typeof__(procps_meminfo_new) *create;
-	__typeof__(procps_meminfo_select) *select;
-	__typeof__(procps_meminfo_unref) *unref;
-} lib;
+#define FUNCTIONS(X) X(procps_meminfo_new) X(procps_meminfo_select) X(procps_meminfo_unref)
+DYNLIB(lib, LIBPROC2_SONAME, FUNCTIONS)
 
-static bool load_library(void)
+static bool has_library(void)
 {
-	static const struct dynlib_symbol symbols[] = {
-		{ "procps_meminfo_new", offsetof(struct functions, create) },
-		{ "procps_meminfo_select", offsetof(struct functions, select) },
-		{ "procps_meminfo_unref", offsetof(struct functions, unref) },
-	};
-	static bool tried, loaded;
+	static bool missing; /* so that top does not search for it at each refresh */
 	struct error ignored;
 
-	if (!tried)
-		loaded =
-			!dynlib_load(LIBPROC2_SONAME, symbols, ARRAY_SIZE(symbols), &lib, &ignored);
-	tried = true;
-	return loaded;
+	missing = missing || lib_load(&ignored);
+	return !missing;
 }
 
 /* The library gives 0 for a line that the kernel lacks, as Percpu before 4.19. No real one is. */
@@ -65,14 +54,14 @@ bool meminfo_from_library(struct meminfo *memory)
 	struct meminfo_info *info = NULL;
 	const struct meminfo_stack *stack;
 
-	if (!load_library() || lib.create(&info) < 0)
+	if (!has_library() || lib.procps_meminfo_new(&info) < 0)
 		return false;
-	stack = lib.select(info, items, ARRAY_SIZE(items));
+	stack = lib.procps_meminfo_select(info, items, ARRAY_SIZE(items));
 	if (stack)
 		*memory = (struct meminfo){ bytes_of(&stack->head[0]), bytes_of(&stack->head[1]),
 					    bytes_of(&stack->head[2]), bytes_of(&stack->head[3]),
 					    bytes_of(&stack->head[4]) };
-	lib.unref(&info);
+	lib.procps_meminfo_unref(&info);
 	return stack;
 }
 #else

@@ -19,21 +19,19 @@
 
 /* clang-format off */
 #define FUNCTIONS(X) \
-	X(read_new) X(read_free) X(read_open1) X(read_next_header) X(read_data) \
-	X(read_set_callback_data) X(read_set_read_callback) X(read_set_seek_callback) \
-	X(read_support_filter_gzip) X(read_support_filter_bzip2) X(read_support_filter_xz) \
-	X(read_support_filter_lzma) X(read_support_filter_lz4) X(read_support_filter_zstd) \
-	X(read_support_format_tar) X(read_support_format_cpio) X(read_support_format_zip) \
-	X(read_support_format_raw) X(read_support_format_empty) \
-	X(error_string) X(filter_count) \
-	X(entry_pathname) X(entry_symlink) X(entry_hardlink) X(entry_filetype) X(entry_size)
+	X(archive_read_new) X(archive_read_free) X(archive_read_open1) \
+	X(archive_read_next_header) X(archive_read_data) X(archive_read_set_callback_data) \
+	X(archive_read_set_read_callback) X(archive_read_set_seek_callback) \
+	X(archive_read_support_filter_gzip) X(archive_read_support_filter_bzip2) \
+	X(archive_read_support_filter_xz) X(archive_read_support_filter_lzma) \
+	X(archive_read_support_filter_lz4) X(archive_read_support_filter_zstd) \
+	X(archive_read_support_format_tar) X(archive_read_support_format_cpio) \
+	X(archive_read_support_format_zip) X(archive_read_support_format_raw) \
+	X(archive_read_support_format_empty) X(archive_error_string) X(archive_filter_count) \
+	X(archive_entry_pathname) X(archive_entry_symlink) X(archive_entry_hardlink) \
+	X(archive_entry_filetype) X(archive_entry_size)
 /* clang-format on */
-
-static struct functions {
-#define X(name) __typeof__(archive_##name) *(name);
-	FUNCTIONS(X)
-#undef X
-} lib;
+DYNLIB(lib, LIBARCHIVE_SONAME, FUNCTIONS)
 
 enum packing {
 	PACKING_NONE,
@@ -97,20 +95,6 @@ int unpack_detect(struct stream *in, struct error *err)
 	return find_packing(in, &packing, err) ? -1 : packing != PACKING_NONE;
 }
 
-static int load_library(struct error *err)
-{
-	static const struct dynlib_symbol symbols[] = {
-#define X(name) { "archive_" #name, offsetof(struct functions, name) },
-		FUNCTIONS(X)
-#undef X
-	};
-	static bool loaded;
-
-	if (!loaded)
-		loaded = !dynlib_load(LIBARCHIVE_SONAME, symbols, ARRAY_SIZE(symbols), &lib, err);
-	return loaded ? 0 : -1;
-}
-
 static la_ssize_t read_input(struct archive *archive, void *context, const void **block)
 {
 	struct unpacker *unpacker = context;
@@ -146,12 +130,12 @@ static void offer_seeking(struct unpacker *unpacker)
 	if (position < 0)
 		return;
 	unpacker->origin = position - (off_t)(in->end - in->start);
-	lib.read_set_seek_callback(unpacker->archive, seek_input);
+	lib.archive_read_set_seek_callback(unpacker->archive, seek_input);
 }
 
 static int failure(const struct unpacker *unpacker, struct error *err)
 {
-	const char *cause = lib.error_string(unpacker->archive);
+	const char *cause = lib.archive_error_string(unpacker->archive);
 
 	if (unpacker->input_error.kind != ERROR_NONE) {
 		*err = unpacker->input_error;
@@ -164,42 +148,42 @@ static int failure(const struct unpacker *unpacker, struct error *err)
 /* Not "all" filters: that would let the input choose among outside programs to run. */
 static void support_compression(struct archive *archive)
 {
-	lib.read_support_filter_gzip(archive);
-	lib.read_support_filter_bzip2(archive);
-	lib.read_support_filter_xz(archive);
-	lib.read_support_filter_lzma(archive);
-	lib.read_support_filter_lz4(archive);
-	lib.read_support_filter_zstd(archive);
-	lib.read_support_format_raw(archive);
-	lib.read_support_format_empty(archive);
+	lib.archive_read_support_filter_gzip(archive);
+	lib.archive_read_support_filter_bzip2(archive);
+	lib.archive_read_support_filter_xz(archive);
+	lib.archive_read_support_filter_lzma(archive);
+	lib.archive_read_support_filter_lz4(archive);
+	lib.archive_read_support_filter_zstd(archive);
+	lib.archive_read_support_format_raw(archive);
+	lib.archive_read_support_format_empty(archive);
 }
 
 static int start_library(struct unpacker *unpacker, struct error *err)
 {
 	struct archive *archive;
 
-	if (load_library(err))
+	if (lib_load(err))
 		return -1;
-	archive = unpacker->archive = lib.read_new();
+	archive = unpacker->archive = lib.archive_read_new();
 	if (!archive)
 		xalloc_fail();
-	lib.read_set_callback_data(archive, unpacker);
-	lib.read_set_read_callback(archive, read_input);
+	lib.archive_read_set_callback_data(archive, unpacker);
+	lib.archive_read_set_read_callback(archive, read_input);
 	switch (unpacker->packing) {
 	case PACKING_TAR:
-		lib.read_support_format_tar(archive);
+		lib.archive_read_support_format_tar(archive);
 		break;
 	case PACKING_ZIP:
-		lib.read_support_format_zip(archive);
+		lib.archive_read_support_format_zip(archive);
 		offer_seeking(unpacker);
 		break;
 	case PACKING_CPIO:
-		lib.read_support_format_cpio(archive);
+		lib.archive_read_support_format_cpio(archive);
 		break;
 	default:
 		support_compression(archive);
 	}
-	return lib.read_open1(archive) < ARCHIVE_WARN ? failure(unpacker, err) : 0;
+	return lib.archive_read_open1(archive) < ARCHIVE_WARN ? failure(unpacker, err) : 0;
 }
 
 int unpack_open(struct stream *in, struct unpacker **result, struct error *err)
@@ -216,13 +200,14 @@ int unpack_open(struct stream *in, struct unpacker **result, struct error *err)
 
 static void describe(struct archive_entry *header, struct entry *entry)
 {
-	const char *path = lib.entry_pathname(header), *same = lib.entry_hardlink(header);
-	la_int64_t size = lib.entry_size(header);
-	mode_t type = lib.entry_filetype(header);
+	const char *path = lib.archive_entry_pathname(header),
+		   *same = lib.archive_entry_hardlink(header);
+	la_int64_t size = lib.archive_entry_size(header);
+	mode_t type = lib.archive_entry_filetype(header);
 
 	*entry = (struct entry){ ENTRY_OTHER, path ? path : "",
-				 same ? same : lib.entry_symlink(header), (uint64_t)MAX(size, 0),
-				 false };
+				 same ? same : lib.archive_entry_symlink(header),
+				 (uint64_t)MAX(size, 0), false };
 	if (same)
 		entry->type = ENTRY_HARD_LINK;
 	else if (S_ISLNK(type) && entry->target)
@@ -240,7 +225,7 @@ static int next_from_library(struct unpacker *unpacker, struct entry *entry, str
 
 	if (!unpacker->archive && start_library(unpacker, err))
 		return -1;
-	status = lib.read_next_header(unpacker->archive, &header);
+	status = lib.archive_read_next_header(unpacker->archive, &header);
 	if (status == ARCHIVE_EOF)
 		return 0;
 	if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
@@ -248,7 +233,9 @@ static int next_from_library(struct unpacker *unpacker, struct entry *entry, str
 	describe(header, entry);
 	entry->bare = unpacker->packing == PACKING_COMPRESSED;
 	/* The last filter is the input itself, so with no other, nothing was understood. */
-	return entry->bare && lib.filter_count(unpacker->archive) < 2 ? failure(unpacker, err) : 1;
+	return entry->bare && lib.archive_filter_count(unpacker->archive) < 2
+		       ? failure(unpacker, err)
+		       : 1;
 }
 
 int unpack_next(struct unpacker *unpacker, struct entry *entry, struct error *err)
@@ -275,7 +262,7 @@ static ssize_t fill_from_entry(struct stream *stream, char *buffer, size_t size,
 
 	if (!unpacker->archive)
 		return plain_tar_read(&unpacker->tar, buffer, size, err);
-	count = lib.read_data(unpacker->archive, buffer, size);
+	count = lib.archive_read_data(unpacker->archive, buffer, size);
 	return count < 0 ? failure(unpacker, err) : count;
 }
 
@@ -287,6 +274,6 @@ struct stream unpack_content(struct unpacker *unpacker, const char *name)
 void unpack_close(struct unpacker *unpacker)
 {
 	if (unpacker->archive)
-		lib.read_free(unpacker->archive);
+		lib.archive_read_free(unpacker->archive);
 	free(unpacker);
 }

@@ -4,6 +4,7 @@
 #define SLABTOOL_TOP_TERMINAL_H
 
 #include "top/styled.h"
+#include "util/error.h"
 
 /* Besides characters and the KEY_ codes of curses. */
 enum {
@@ -11,9 +12,8 @@ enum {
 	TERMINAL_ESCAPE = 0x1b,
 };
 
-/* False, with the terminal untouched, if standard output cannot be a screen or there are no keys.
- */
-bool terminal_open(void);
+/* Makes a screen of standard output. On failure the terminal is left as it was. */
+int terminal_open(struct error *err);
 /* If a signal asked the program to end, this ends it with that signal. */
 void terminal_close(void);
 

@@ -5,19 +5,18 @@
 #include <dlfcn.h>
 #include <string.h>
 
-int dynlib_load(const char *soname, const struct dynlib_symbol *symbols, size_t count, void *table,
-		struct error *err)
+int dynlib_load(const char *soname, const char *const *names, void *pointers, struct error *err)
 {
 	void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
 
 	if (!library)
 		return error_set(err, ERROR_SYSTEM, "cannot load %s", dlerror());
-	for (size_t i = 0; i < count; i++) {
-		void *address = dlsym(library, symbols[i].name);
+	for (size_t i = 0; names[i]; i++) {
+		void *address = dlsym(library, names[i]);
 
 		if (!address)
-			return error_set(err, ERROR_SYSTEM, "%s lacks %s", soname, symbols[i].name);
-		memcpy((char *)table + symbols[i].offset, &address, sizeof(address));
+			return error_set(err, ERROR_SYSTEM, "%s lacks %s", soname, names[i]);
+		memcpy((char *)pointers + i * sizeof(address), &address, sizeof(address));
 	}
 	return 0;
 }

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import harness
-from captures import path_of
+from captures import capture, path_of
 
 COMMANDS = ["why", "overhead", "predict", "snapshot", "record", "diff", "top", "bench", "simulate"]
 EVERY_FORM = [[], *([command] for command in COMMANDS)]
@@ -79,6 +79,22 @@ class Manners(harness.TestCase):
 
     def test_version(self):
         self.assertRegex(self.succeed("--version").stdout, r"^slabtool \d+\.\d+\.\d+\n$")
+
+    def without(self, *words):
+        """An environment in which the libraries that these words load are damaged."""
+        done = self.succeed(*words, env={"LD_DEBUG": "files"})
+        folder = self.scratch()
+        for name in re.findall(r"file=(\S+) .*dynamically loaded", done.stderr):
+            (folder / name).touch()
+        return {"LD_LIBRARY_PATH": str(folder)}
+
+    def test_a_library_that_cannot_be_loaded_is_named_and_stops_only_what_needs_it(self):
+        text = self.scratch() / "slabinfo"
+        text.write_text(capture("6.1-1cpu-boot-merge").files["proc/slabinfo"])
+        env = self.without("--json", "--from", SOURCE)
+        self.refuse("--json", "--from", text, env=env, saying="cannot load .*libjson-c")
+        self.refuse("--csv", "--from", SOURCE, env=env, saying="cannot load .*libarchive")
+        self.assertIn("dentry", [row["name"] for row in self.rows("--from", text, env=env)])
 
     def test_a_full_disk_is_an_error(self):
         for words in ["-h"], ["-a", "--from", SOURCE], ["predict", "--csv", "--from", SOURCE]:

@@ -87,7 +87,7 @@ def _script(name):
 
 
 def _programs(name, scratch):
-    # slabtop brings libproc2, which slabtool loads on demand and so does not list.
+    # slabtop brings libproc2 and ncurses, which slabtool loads on demand and so does not list.
     programs = [Path(SLABTOOL), *map(find_program, ("slabtop", "setpriv", "tmux"))]
     if name == "merged" and not SHORT:
         programs.append(_build_slabinfo(scratch))
