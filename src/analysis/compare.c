@@ -232,6 +232,15 @@ static int find_gaps(struct comparison *comparison, const struct side *side, str
 	return 0;
 }
 
+static const char *basis_of(const struct side sides[SIDE_COUNT])
+{
+	for (int s = 0; s < SIDE_COUNT; s++)
+		for (size_t i = 0; i < sides[s].source_count; i++)
+			if (sides[s].sources[i]->traits & SNAPSHOT_SIMULATED)
+				return snapshot_basis(sides[s].sources[i]);
+	return "measured";
+}
+
 int comparison_make(struct comparison *comparison, const struct side sides[SIDE_COUNT],
 		    struct error *err)
 {
@@ -246,6 +255,7 @@ int comparison_make(struct comparison *comparison, const struct side sides[SIDE_
 			err, ERROR_INPUT,
 			"nothing to compare: %s has only the sizes of caches, and %s only the total of /proc/meminfo",
 			gaps.slab->label, gaps.sizes->label);
+	comparison->basis = basis_of(sides);
 	comparison->from_meminfo = !gaps.slab;
 	comparison->by_boot = sides[BEFORE].boot_count > 1 || sides[AFTER].boot_count > 1 ||
 			      !(sides[BEFORE].run_count + sides[AFTER].run_count);

@@ -55,6 +55,12 @@ static inline bool snapshot_is_empty(const struct snapshot *snapshot)
 	return !snapshot->cache_count && !snapshot->host.memory.slab.known;
 }
 
+/* What the basis column says of its figures. */
+static inline const char *snapshot_basis(const struct snapshot *snapshot)
+{
+	return snapshot->traits & SNAPSHOT_SIMULATED ? "simulated" : "measured";
+}
+
 struct number snapshot_cache_bytes(const struct snapshot *snapshot, const struct cache *cache);
 /* The sum over the caches whose bytes are known; unknown if none is. */
 struct number snapshot_bytes(const struct snapshot *snapshot);

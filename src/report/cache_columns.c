@@ -82,7 +82,7 @@ FLAG_GETTER(RED_ZONE)
 FLAG_GETTER(POISON)
 FLAG_GETTER(STORE_USER)
 FLAG_GETTER(TRACE)
-GETTER(basis, value_text(snapshot->traits &SNAPSHOT_SIMULATED ? "simulated" : "measured"))
+GETTER(basis, value_text(snapshot_basis(snapshot)))
 
 struct value cache_column_name(const struct table *table __attribute__((unused)), const void *row)
 {

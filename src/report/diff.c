@@ -16,6 +16,14 @@
 
 #define AT(member) .offset = offsetof(struct diff_row, member)
 
+static struct value get_basis(const struct table *table, const void *row __attribute__((unused)))
+{
+	const struct diff_report *report = table->context;
+
+	return value_text(report->growth ? snapshot_basis(report->latest)
+					 : report->comparison->basis);
+}
+
 static const struct column columns[] = {
 	{ "NAME", "name", COLUMN_TEXT, AT(name),
 	  .help = "the cache, or the one with most aliases in a group" },
@@ -41,6 +49,8 @@ static const struct column columns[] = {
 	  .help = "the boot parameter that would tell them apart, for the three shared rows that grew most" },
 	{ "COST", "parameter_cost_bytes", COLUMN_DELTA, SHOW_IN_DATA, AT(parameter_cost),
 	  .help = "what that parameter is predicted to cost" },
+	{ "BASIS", "basis", COLUMN_TEXT, SHOW_IN_DATA, .get = get_basis,
+	  .help = "of the memory and its growth: measured or simulated" },
 };
 
 const struct table_spec diff_spec = TABLE_SPEC("diff", columns);

@@ -8,8 +8,8 @@
 struct diff_row {
 	struct value name, before, after, delta, objects, rate, fit, churn, pattern;
 	struct value name_count, aliases; /* those that share with it in either source */
-	const struct cache
-		*shared; /* its cache in the latest source, if that serves several names */
+	/* Its cache in the latest source, if that serves several names. */
+	const struct cache *shared;
 	struct value parameter, parameter_cost;
 	const char *parameter_effect;
 	bool parameter_unhashes;

@@ -59,7 +59,8 @@ static const struct column columns[] = {
 	{ "LOW", "low_bytes", COLUMN_DELTA, AT(row.low),
 	  .help = "lower end of the confidence interval, or of the predicted range" },
 	{ "HIGH", "high_bytes", COLUMN_DELTA, AT(row.high), .help = "upper end of the same" },
-	{ "BASIS", "basis", COLUMN_TEXT, AT(row.basis), .help = "measured or predicted" },
+	{ "BASIS", "basis", COLUMN_TEXT, AT(row.basis),
+	  .help = "measured, predicted or simulated" },
 	{ "CHANGE", "percent", COLUMN_PERCENT, SHOW_IN_DATA, .precision = 2, AT(row.percent),
 	  .help = "the difference as a share of the row's value before; for the total, of Slab" },
 	{ "OF-RAM", "ram_percent", COLUMN_PERCENT, SHOW_IN_DATA, .precision = 4,
@@ -98,13 +99,16 @@ static double ram_of(const struct overhead_report *report)
 	return value_as_real(value_number(report->cost->prediction.source->host.memory.total));
 }
 
-static struct full_row *add_row(struct table *table, enum scope scope, const char *name,
-				const char *basis)
+static struct full_row *add_row(struct table *table, enum scope scope, const char *name)
 {
+	const struct overhead_report *report = table->context;
 	struct full_row *full = table_add_new(table, sizeof(*full));
+	bool predicted = !report->comparison || scope == SCOPE_PREDICTION;
 
-	full->row = (struct overhead_row){ scope, .name = value_text(name),
-					   .basis = value_text(basis) };
+	full->row = (struct overhead_row){
+		scope, .name = value_text(name),
+		.basis = value_text(predicted ? "predicted" : report->comparison->basis)
+	};
 	return full;
 }
 
@@ -147,7 +151,7 @@ static void set_statistics(struct full_row *full, const struct measure *measure,
 static struct overhead_row *add_measured(struct table *table, enum scope scope, const char *name,
 					 const struct measure *measure)
 {
-	struct full_row *full = add_row(table, scope, name, "measured");
+	struct full_row *full = add_row(table, scope, name);
 	double before = summary_mean(&measure->sides[BEFORE]);
 
 	if (scope == SCOPE_TIME) {
@@ -169,7 +173,7 @@ static struct overhead_row *add_measured(struct table *table, enum scope scope, 
 static struct overhead_row *add_predicted(struct table *table, enum scope scope, const char *name,
 					  double before, struct estimate estimate)
 {
-	struct overhead_row *row = &add_row(table, scope, name, "predicted")->row;
+	struct overhead_row *row = &add_row(table, scope, name)->row;
 
 	set_bytes(table, row, before, round(before) + round(estimate.value));
 	row->overhead = value_rounded(estimate.value);
@@ -197,7 +201,7 @@ static void add_runs(struct table *table, const struct comparison *comparison)
 				     &comparison->quantities[rows[i].quantity]);
 	for (int s = 0; s < SIDE_COUNT; s++)
 		for (size_t i = 0; i < comparison->sides[s].failure_count; i++)
-			add_row(table, SCOPE_FAILED, comparison->sides[s].failures[i], "measured");
+			add_row(table, SCOPE_FAILED, comparison->sides[s].failures[i]);
 }
 
 static enum scope scope_of(const struct compared_group *group)
@@ -223,8 +227,8 @@ static void add_parts(struct table *table, const struct comparison *comparison,
 			rest[s] -= value_as_real(row->bytes[s]);
 	}
 	if (comparison->group_count)
-		set_bytes(table, &add_row(table, SCOPE_UNEXPLAINED, "rest", "measured")->row,
-			  rest[BEFORE], rest[AFTER]);
+		set_bytes(table, &add_row(table, SCOPE_UNEXPLAINED, "rest")->row, rest[BEFORE],
+			  rest[AFTER]);
 }
 
 static const char *predicted_name(const struct cost *cost)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The overhead report for people: the answer first, then what it rests on. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -91,7 +92,7 @@ static void write_headline(struct writer *writer, const struct overhead_row *tot
 	if (total->ram_percent.kind != VALUE_UNKNOWN)
 		shares = sheet_printf(sheet, "%s and %s of RAM", shares,
 				      share(sheet, total->ram_percent));
-	sheet_say(sheet, "%s: %s %s %s%s.", measured ? "Measured" : "Predicted",
+	sheet_say(sheet, "%c%s: %s %s %s%s.", toupper(*total->basis.text), total->basis.text + 1,
 		  writer->report->about_merging ? "not merging" : "the change",
 		  value_as_real(total->overhead) < 0 ? "saves" : "costs", amount, shares);
 }

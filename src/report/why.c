@@ -179,9 +179,7 @@ static void fill_size(struct why_row *row, const struct why_report *report)
 	const struct cache *cache = row->member->source;
 	bool observed = prediction->as_booted && cache;
 
-	row->basis = value_text(!observed					  ? "predicted"
-				: prediction->source->traits & SNAPSHOT_SIMULATED ? "simulated"
-										  : "measured");
+	row->basis = value_text(observed ? snapshot_basis(prediction->source) : "predicted");
 	if (observed) {
 		row->slab_size = value_number(cache_slab_size(cache));
 		row->order = value_number(cache_order(cache));

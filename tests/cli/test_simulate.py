@@ -149,6 +149,14 @@ class SavedState(Case):
         growth = [int(row["delta_bytes"]) for row in self.rows("diff", merged, unmerged)]
         self.assertEqual(sum(growth), total["overhead_bytes"])
 
+    def test_a_comparison_with_it_is_not_called_measured(self):
+        real, (state, _) = path_of(MERGED), self.save("slab_nomerge")
+        sides = ("overhead", "--merged", real, "--unmerged", state)
+        self.assertRegex(self.succeed(*sides).stdout, "^Simulated: not merging")
+        for words, basis in ((sides, "simulated"), (("diff", real, state), "simulated"),
+                             (("diff", real, path_of(UNMERGED)), "measured")):
+            self.assertEqual({row["basis"] for row in self.rows(*words)} - {"predicted"}, {basis})
+
     def test_it_is_marked_and_the_other_commands_read_it(self):
         state = self.succeed("simulate", "--from", path_of(MERGED), "--churn", 0,
                              "--save", "-").stdout.encode()
