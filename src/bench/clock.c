@@ -4,24 +4,17 @@
 
 #include <math.h>
 #include <stdint.h>
-#include <time.h>
 
-static double read_ns(clockid_t clock)
-{
-	struct timespec now = { 0 };
-
-	clock_gettime(clock, &now);
-	return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
+#include "util/clock.h"
 
 double clock_cpu_ns(void)
 {
-	return read_ns(CLOCK_THREAD_CPUTIME_ID);
+	return 1e9 * clock_seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
 double clock_wall_ns(void)
 {
-	return read_ns(CLOCK_MONOTONIC);
+	return 1e9 * clock_seconds();
 }
 
 #if defined(__x86_64__) || defined(__i386__)

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* slabtool simulate: a source's caches on the reference allocator, merged and unmerged. */
 #include <string.h>
-#include <sys/stat.h>
 
 #include "bench/memory.h"
 #include "cli/input.h"
@@ -59,14 +58,10 @@ static bool saves_to_stdout(const struct settings *settings)
 
 static int check_save(const struct settings *settings, struct error *err)
 {
-	struct stat source, saved;
-
 	if (saves_to_stdout(settings) && settings->output.format != FORMAT_TEXT)
 		return error_set(err, ERROR_USAGE,
 				 "--save - writes no report, so it excludes --csv and --json");
-	if (settings->save && settings->input.from && !saves_to_stdout(settings) &&
-	    !stat(settings->input.from, &source) && !stat(settings->save, &saved) &&
-	    source.st_dev == saved.st_dev && source.st_ino == saved.st_ino)
+	if (input_is_same_file(&settings->input, settings->save))
 		return error_set(err, ERROR_USAGE, "--save: %s is the source", settings->save);
 	return 0;
 }

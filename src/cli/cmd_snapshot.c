@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* slabtool snapshot: save one sample. */
-#include <string.h>
-#include <sys/stat.h>
-
 #include "cli/input.h"
 #include "source/snapshot_file.h"
 
@@ -19,16 +16,13 @@ static const struct option_spec snapshot_option_specs[] = {
 	{ 0 },
 };
 
-static int check_operands(const struct operands *operands, const char *from, struct error *err)
+static int check_operands(const struct operands *operands, const struct input_options *input,
+			  struct error *err)
 {
-	struct stat source, target;
-
 	if (operands->count != 1)
 		return error_set(err, ERROR_USAGE,
 				 "snapshot needs one FILE to write, or - for standard output");
-	if (from && strcmp(operands->words[0], "-") != 0 && !stat(from, &source) &&
-	    !stat(operands->words[0], &target) && source.st_dev == target.st_dev &&
-	    source.st_ino == target.st_ino)
+	if (input_is_same_file(input, operands->words[0]))
 		return error_set(err, ERROR_USAGE, "%s is the source; name another FILE to write",
 				 operands->words[0]);
 	return 0;
@@ -63,7 +57,7 @@ static int run(int argc, char **argv)
 	int failed;
 
 	if (options_parse(&cmd_snapshot, groups, ARRAY_SIZE(groups), argc, argv, &operands, &err) ||
-	    check_operands(&operands, settings.input.from, &err))
+	    check_operands(&operands, &settings.input, &err))
 		return cli_fail(&cmd_snapshot, &err);
 	if (settings.traces || settings.input.from)
 		request.parts |= SOURCE_TRACES;

@@ -2,7 +2,8 @@
 /* The options that name a source, and loading it for a command. */
 #include "cli/input.h"
 
-#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
 
 static int set_page_size(void *settings, const struct option_spec *option, const char *text,
 			 struct error *err)
@@ -31,6 +32,26 @@ const struct option_spec input_option_specs[] = {
 	  .help = "page size of a source that does not reveal it" },
 	{ 0 },
 };
+
+static bool look_up(const char *path, struct stat *status)
+{
+	return path && strcmp(path, "-") != 0 && !stat(path, status);
+}
+
+bool input_is_tree(const struct input_options *options)
+{
+	struct stat status;
+
+	return !options->from || (look_up(options->from, &status) && S_ISDIR(status.st_mode));
+}
+
+bool input_is_same_file(const struct input_options *options, const char *path)
+{
+	struct stat source, other;
+
+	return look_up(options->from, &source) && look_up(path, &other) &&
+	       source.st_dev == other.st_dev && source.st_ino == other.st_ino;
+}
 
 int input_load(const struct input_options *options, struct source_request request,
 	       struct snapshot **snapshot, struct error *err)

@@ -23,6 +23,11 @@ extern const struct option_spec input_option_specs[];
 		"Source", input_option_specs + 1, settings \
 	}
 
+/* The live host or a folder, which can be read again and in part. Anything else may be a pipe. */
+bool input_is_tree(const struct input_options *options);
+/* Whether writing to @path, which may be "-", would replace the source. */
+bool input_is_same_file(const struct input_options *options, const char *path);
+
 /* Loads options->from with what @request asks for, and shows the reader's notes. */
 int input_load(const struct input_options *options, struct source_request request,
 	       struct snapshot **snapshot, struct error *err);

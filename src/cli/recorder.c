@@ -4,21 +4,13 @@
 
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 #include "analysis/predict.h"
-
-static double seconds_on(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+#include "util/clock.h"
 
 double recorder_now(void)
 {
-	return seconds_on(CLOCK_BOOTTIME);
+	return clock_seconds_on(CLOCK_BOOTTIME);
 }
 
 static void read_boot_id(struct recorder *recorder)
@@ -58,7 +50,7 @@ int recorder_open(struct recorder *recorder, const char *path, const struct inpu
 		  struct error *err)
 {
 	*recorder = (struct recorder){ .input = input,
-				       .epoch = seconds_on(CLOCK_REALTIME) - recorder_now() };
+				       .epoch = clock_seconds_on(CLOCK_REALTIME) - recorder_now() };
 	if (recording_writer_open(&recorder->writer, path, err))
 		return -1;
 	if (!input->from)

@@ -2,19 +2,7 @@
 /* Reading no more of a source than one of slabinfo's reports needs. */
 #include "cli/slabinfo_load.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
 #include "cli/prometheus.h"
-
-/* In a tree every file costs, and a second look is cheap. Other sources are read once. */
-static bool is_tree(const char *path)
-{
-	struct stat status;
-
-	return !path ||
-	       (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode));
-}
 
 static struct source_request request_for(const struct slabinfo_job *job,
 					 const struct cache_report *report,
@@ -71,7 +59,7 @@ static bool may_match_one(const struct slabinfo_job *job)
 	struct error ignored;
 	bool one;
 
-	if (!is_tree(request.path) || source_load(&request, &listing, &ignored))
+	if (!input_is_tree(&job->input) || source_load(&request, &listing, &ignored))
 		return true;
 	/* A name that no link has may still be in /proc/slabinfo. */
 	one = patterns_count_matches(&job->list.patterns, listing) <= 1;
@@ -105,7 +93,7 @@ static int load_aliases(struct slabinfo_job *job, struct snapshot **snapshot, st
 
 	request.path = job->input.from;
 	request.page_size = job->input.page_size;
-	if (is_tree(request.path)) {
+	if (input_is_tree(&job->input)) {
 		if (source_load(&request, snapshot, err))
 			return -1;
 		if (snapshot_has_merging(*snapshot)) {

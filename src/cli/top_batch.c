@@ -2,9 +2,9 @@
 /* The top view as batches of plain text, CSV or JSON. */
 #include "cli/top_batch.h"
 
-#include "top/clock.h"
 #include "top/plain.h"
 #include "top/summary.h"
+#include "util/clock.h"
 
 struct batches {
 	struct monitor *monitor;

@@ -6,17 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "analysis/predict.h"
 #include "report/detail.h"
 #include "source/recording.h"
-#include "top/clock.h"
+#include "util/clock.h"
 #include "util/xalloc.h"
-
-#define STDIN_LABEL "standard input"
-#define SPOOL_MAX ((size_t)1 << 30)
 
 struct source_feed {
 	struct feed feed; /* first, so that a feed leads here */
@@ -25,6 +20,7 @@ struct source_feed {
 
 	FILE *file; /* of a recording */
 	struct recording *recording;
+	struct error cut; /* why the file ends early, if it is a copy that does */
 };
 
 static struct source_feed *source_of(struct feed *feed)
@@ -88,18 +84,12 @@ static int watch_inspect(struct feed *feed, const char *dir, const struct snapsh
 	return 0;
 }
 
-/* A still source may be a pipe, so it is read once and whole. */
 static int still_next(struct feed *feed, bool in_full, struct feed_sample *sample,
 		      struct error *err)
 {
-	struct source_feed *source = source_of(feed);
-	struct source_request request = { .parts = SOURCE_CONFIG | SOURCE_MEMINFO | DETAIL_PARTS,
-					  .attrs = ATTRS_ALL };
-
 	(void)in_full;
-	if (!source->model && load(source, request, &source->model, err))
-		return -1;
-	*sample = (struct feed_sample){ .snapshot = source->model };
+	(void)err;
+	*sample = (struct feed_sample){ .snapshot = source_of(feed)->model };
 	return 0;
 }
 
@@ -113,7 +103,7 @@ static int stored_model(struct feed *feed, const struct snapshot **snapshot, str
 		int failed;
 
 		rewind(source->file);
-		failed = recording_load_last(source->file, feed->label, &source->model, err);
+		failed = recording_read(source->file, feed->label, NULL, &source->model, err);
 		fseeko(source->file, place, SEEK_SET);
 		if (failed)
 			return -1;
@@ -137,6 +127,10 @@ static int replay_next(struct feed *feed, bool in_full, struct feed_sample *samp
 
 	(void)in_full;
 	*sample = (struct feed_sample){ .notes = recording_notes(source->recording) };
+	if (found <= 0 && source->cut.kind != ERROR_NONE) {
+		*err = source->cut;
+		return -1;
+	}
 	if (found <= 0)
 		return found;
 	snapshot_free(source->latest);
@@ -160,68 +154,58 @@ static void replay_rewind(struct feed *feed)
 	source->recording = recording_open_stream(source->file, feed->label);
 }
 
-/* Turns standard input into a file in memory, which can be looked into and read again. */
-static int spool_stdin(struct error *err)
+/*
+ * The source may be a pipe, so it is read once and whole. If it turns out to be a recording, its
+ * text stays in source->file, in memory.
+ */
+static int read_whole(struct source_feed *source, struct error *err)
 {
-	int fd = memfd_create("stdin", 0), errnum = 0;
-	char block[16384];
-	size_t total = 0;
-	ssize_t length;
+	int fd = memfd_create("recording", MFD_CLOEXEC), failed;
+	struct source_request request = { .parts = SOURCE_CONFIG | SOURCE_MEMINFO | DETAIL_PARTS,
+					  .attrs = ATTRS_ALL };
 
 	if (fd < 0)
-		return error_errno(err, errno, "cannot keep " STDIN_LABEL);
-	while (!errnum && (length = read(STDIN_FILENO, block, sizeof(block))) != 0) {
-		errno = ENOSPC;
-		if (length < 0 || write(fd, block, (size_t)length) != length)
-			errnum = errno;
-		else if ((total += (size_t)length) > SPOOL_MAX)
-			errnum = EFBIG;
+		return error_errno(err, errno, "cannot make a file in memory");
+	source->file = request.recording_copy = fdopen(fd, "w+");
+	if (!source->file)
+		xalloc_fail();
+	failed = load(source, request, &source->model, err);
+	if (!ftello(source->file)) {
+		fclose(source->file);
+		source->file = NULL;
+		return failed;
 	}
-	if (!errnum && (lseek(fd, 0, SEEK_SET) < 0 || dup2(fd, STDIN_FILENO) < 0))
-		errnum = errno;
-	close(fd);
-	return errnum ? error_errno(err, errnum, "cannot read " STDIN_LABEL) : 0;
+	/* The samples before a fault are still worth seeing. */
+	if (failed)
+		source->cut = *err;
+	else if (fflush(source->file))
+		return error_errno(err, errno, "cannot keep a copy of %s", source->feed.label);
+	return 0;
 }
 
-/* Sets source->file if the source is a recording. */
-static int open_recording(struct source_feed *source, struct error *err)
+static int open_stored(struct source_feed *source, const char *path, struct error *err)
 {
-	const char *path = source->options.from;
-	char start[64];
-	ssize_t length;
-
-	if (strcmp(path, "-") != 0) {
-		if (recording_is_file(path) && !(source->file = fopen(path, "re")))
-			return error_errno(err, errno, "cannot open %s", path);
-		return 0;
-	}
-	source->feed.label = STDIN_LABEL;
-	if (spool_stdin(err))
-		return -1;
-	length = pread(STDIN_FILENO, start, sizeof(start), 0);
-	if (length > 0 && recording_sniff(start, (size_t)length))
-		source->file = stdin;
-	return 0;
+	if (!recording_is_plain_file(path))
+		return read_whole(source, err);
+	source->file = fopen(path, "re");
+	return source->file ? 0 : error_errno(err, errno, "cannot open %s", path);
 }
 
 int top_feed_open(const struct input_options *options, struct feed **feed, struct error *err)
 {
 	struct source_feed *source = xcalloc(1, sizeof(*source));
 	const char *path = options->from;
-	struct stat status;
 
 	*feed = &source->feed;
 	source->options = *options;
-	if (!path ||
-	    (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode))) {
-		source->feed = (struct feed){ FEED_WATCH,  path ? path : "this host",
-					      watch_next,  NULL,
-					      watch_model, watch_inspect };
+	if (input_is_tree(options)) {
+		source->feed = (struct feed){ FEED_WATCH, source_label(path), watch_next,
+					      NULL,	  watch_model,	      watch_inspect };
 		return 0;
 	}
-	source->feed =
-		(struct feed){ FEED_STILL, path, still_next, NULL, stored_model, stored_inspect };
-	if (open_recording(source, err))
+	source->feed = (struct feed){ FEED_STILL, source_label(path), still_next,
+				      NULL,	  stored_model,	      stored_inspect };
+	if (open_stored(source, path, err))
 		return -1;
 	if (source->file) {
 		source->feed.kind = FEED_REPLAY;
@@ -238,7 +222,7 @@ void top_feed_close(struct feed *feed)
 
 	if (source->recording)
 		recording_close(source->recording);
-	if (source->file && source->file != stdin)
+	if (source->file)
 		fclose(source->file);
 	snapshot_free(source->latest);
 	snapshot_free(source->model);

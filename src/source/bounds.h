@@ -14,7 +14,8 @@
 #define LIMIT_FILE_BYTES (UINT64_C(256) << 20)
 #define LIMIT_OTHER_LINES 2000000 /* lines of a text that hold no cache */
 #define LIMIT_ARCHIVE_BYTES (UINT64_C(16) << 30)
-#define LIMIT_OTHER_MEMBERS 2000000 /* members of an archive that we do not read */
+#define LIMIT_REPLAY_BYTES (UINT64_C(1) << 30) /* of a recording that is copied to be replayed */
+#define LIMIT_OTHER_MEMBERS 2000000	       /* members of an archive that we do not read */
 #define LIMIT_MEMBERS 64000000
 #define LIMIT_NESTING 6				   /* layers of archives and of compression */
 #define LIMIT_ONLY_FILE_BYTES (UINT64_C(32) << 20) /* of any name, alone in an archive */

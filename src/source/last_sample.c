@@ -18,6 +18,7 @@ struct relay {
 	struct stream *in;
 	struct span line; /* what is left of it */
 	uint64_t sample_bytes;
+	FILE *copy; /* may be NULL */
 	struct error failure;
 };
 
@@ -27,6 +28,19 @@ int last_sample_detect(struct stream *in, struct error *err)
 
 	return stream_peek(in, SNIFF_BYTES, &head, err) ? -1
 							: recording_sniff(head.bytes, head.length);
+}
+
+static int copy_line(struct relay *relay)
+{
+	if (relay->in->total > LIMIT_REPLAY_BYTES)
+		return stream_error(
+			relay->in, &relay->failure,
+			"a recording of more than %s can be replayed only from a plain file",
+			human_size((double)LIMIT_REPLAY_BYTES).text);
+	if (fwrite(relay->line.bytes, relay->line.length, 1, relay->copy) != 1)
+		return error_errno(&relay->failure, errno, "cannot keep a copy of %s",
+				   relay->in->name);
+	return 1;
 }
 
 static int next_line(struct relay *relay)
@@ -44,7 +58,7 @@ static int next_line(struct relay *relay)
 		return stream_error(relay->in, &relay->failure,
 				    "a sample is larger than the limit of %s",
 				    human_size((double)LIMIT_FILE_BYTES).text);
-	return 1;
+	return relay->copy ? copy_line(relay) : 1;
 }
 
 static ssize_t relay_read(void *cookie, char *buffer, size_t size)
@@ -71,7 +85,7 @@ static ssize_t relay_read(void *cookie, char *buffer, size_t size)
 
 int last_sample_read(struct reader *reader, struct stream *in)
 {
-	struct relay relay = { .in = in };
+	struct relay relay = { .in = in, .copy = reader->request.recording_copy };
 	FILE *file = fopencookie(&relay, "r", (cookie_io_functions_t){ .read = relay_read });
 	int result;
 

@@ -35,21 +35,21 @@ bool recording_sniff(const char *start, size_t length)
 	return length >= MAGIC_LENGTH && memcmp(start, RECORDING_MAGIC, MAGIC_LENGTH) == 0;
 }
 
-bool recording_is_file(const char *path)
+bool recording_is_plain_file(const char *path)
 {
-	char start[MAGIC_LENGTH];
+	char start[sizeof(RECORDING_HEADER) - 1];
 	struct stat status;
 	FILE *stream;
 	size_t length;
 
-	if (!path || strcmp(path, "-") == 0 || stat(path, &status) || !S_ISREG(status.st_mode))
+	if (strcmp(path, "-") == 0 || stat(path, &status) || !S_ISREG(status.st_mode))
 		return false;
 	stream = fopen(path, "re");
 	if (!stream)
 		return false;
 	length = fread(start, 1, sizeof(start), stream);
 	fclose(stream);
-	return recording_sniff(start, length);
+	return length == sizeof(start) && memcmp(start, RECORDING_HEADER, length) == 0;
 }
 
 struct recording *recording_open_stream(FILE *stream, const char *label)
@@ -255,10 +255,4 @@ int recording_read(FILE *stream, const char *label, const struct recording_visit
 	}
 	recording_close(recording);
 	return rc;
-}
-
-int recording_load_last(FILE *stream, const char *label, struct snapshot **result,
-			struct error *err)
-{
-	return recording_read(stream, label, NULL, result, err);
 }

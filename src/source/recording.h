@@ -13,8 +13,8 @@ struct recording;
 
 /* Whether a file that starts with these bytes is a recording, of whatever version. */
 bool recording_sniff(const char *start, size_t length);
-/* Whether @path, which may be NULL, is a regular file that holds one. Pipes are left unread. */
-bool recording_is_file(const char *path);
+/* Whether @path is a regular file that holds one as it was written. Pipes are left unread. */
+bool recording_is_plain_file(const char *path);
 
 /* Borrows @stream, which may come from fmemopen(). */
 struct recording *recording_open_stream(FILE *stream, const char *label);
@@ -46,8 +46,5 @@ struct recording_visitor {
  */
 int recording_read(FILE *stream, const char *label, const struct recording_visitor *visitor,
 		   struct snapshot **result, struct error *err);
-/* The same without a visitor. */
-int recording_load_last(FILE *stream, const char *label, struct snapshot **result,
-			struct error *err);
 
 #endif

@@ -19,7 +19,7 @@ static bool is_stdin(const char *path)
 	return strcmp(path, "-") == 0;
 }
 
-static const char *label_of(const char *path)
+const char *source_label(const char *path)
 {
 	if (!path)
 		return "this host";
@@ -32,7 +32,7 @@ static int open_path(const char *path, struct error *err)
 	int fd = is_stdin(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
 				: open(path, O_RDONLY | O_CLOEXEC);
 
-	return fd < 0 ? error_errno(err, errno, "cannot open %s", label_of(path)) : fd;
+	return fd < 0 ? error_errno(err, errno, "cannot open %s", source_label(path)) : fd;
 }
 
 static int read_path(struct reader *reader, const char *path)
@@ -120,7 +120,7 @@ int source_load(const struct source_request *request, struct snapshot **result, 
 {
 	struct reader reader;
 
-	start(&reader, request, label_of(request->path), err);
+	start(&reader, request, source_label(request->path), err);
 	return end(&reader,
 		   request->path ? read_path(&reader, request->path) : tree_read_live(&reader),
 		   result);
@@ -143,7 +143,7 @@ int source_load_config(const char *path, struct kconfig *config, unsigned *serie
 		       uint64_t *page_size, struct error *err)
 {
 	int fd = open_path(path, err), result;
-	struct stream in = stream_of_fd(label_of(path), fd);
+	struct stream in = stream_of_fd(source_label(path), fd);
 	struct config_file file;
 
 	if (fd < 0)

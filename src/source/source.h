@@ -3,6 +3,8 @@
 #ifndef SLABTOOL_SOURCE_SOURCE_H
 #define SLABTOOL_SOURCE_SOURCE_H
 
+#include <stdio.h>
+
 #include "core/snapshot.h"
 #include "util/error.h"
 
@@ -32,14 +34,17 @@ struct source_request {
 	unsigned parts;	    /* enum source_part */
 	uint64_t attrs;	    /* ATTR_BITs; any implies SOURCE_LINKS */
 	uint64_t page_size; /* for a source that does not record it; 0 if not given */
-	/* Attributes are needed only of caches that hold objects. */
-	bool skip_empty;
 	/* If set, attributes are needed only of the caches for which it returns true. */
 	bool (*wanted)(const struct cache *cache, const void *context);
 	const void *context;
 	/* If set, it is shown each sample of a source that is a recording. */
 	const struct recording_visitor *visitor;
+	/* If set, it gets the plain text of a source that is a recording, to be read again. */
+	FILE *recording_copy;
 };
+
+/* What messages call the source at @path. */
+const char *source_label(const char *path);
 
 /*
  * Files that only root may read are no error: the snapshot lacks them and has SNAPSHOT_DENIED.

@@ -270,17 +270,8 @@ static int read_traces(struct scan *scan)
 	return 0;
 }
 
-static bool is_empty(const struct cache *cache)
-{
-	struct number objects = cache_objects(cache);
-
-	return objects.known && !objects.n && !cache_slabs(cache).n;
-}
-
 static bool is_wanted(const struct source_request *request, const struct cache *cache)
 {
-	if (request->skip_empty && is_empty(cache))
-		return false;
 	return !request->wanted || request->wanted(cache, request->context);
 }
 
@@ -337,10 +328,8 @@ int sysfs_read_caches(struct reader *reader, int folder, int root)
 	int result = 0;
 
 	scan.live = reader_has(reader, SNAPSHOT_LIVE);
-	scan.no_cpu_slabs =
-		scan.live && !uname(&kernel) &&
-		!slub_has(&(struct slub_config){ .series = slub_parse_series(kernel.release) },
-			  RULE_CPU_SLABS);
+	scan.no_cpu_slabs = scan.live && !uname(&kernel) &&
+			    !slub_series_has(slub_parse_series(kernel.release), RULE_CPU_SLABS);
 	for (size_t i = 0; i < snap->cache_count && !result && !scan.denied; i++)
 		result = read_cache(&scan, &snap->caches[i]);
 	strbuf_free(&scan.text);

@@ -22,8 +22,10 @@ struct feed_sample {
 struct feed {
 	enum feed_kind kind;
 	const char *label;
-	/* A watched source leaves out all but the counts unless @in_full. Valid until the next
-	 * call. */
+	/*
+	 * A watched source leaves out all but the counts unless @in_full. Valid until the next
+	 * call.
+	 */
 	int (*next)(struct feed *feed, bool in_full, struct feed_sample *sample, struct error *err);
 	/* Goes back to before the first sample of a replay. */
 	void (*rewind)(struct feed *feed);

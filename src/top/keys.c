@@ -5,9 +5,9 @@
 #include <curses.h>
 #include <limits.h>
 
-#include "top/clock.h"
 #include "top/save.h"
 #include "top/terminal.h"
+#include "util/clock.h"
 #include "util/text.h"
 
 #define CONTROL(letter) ((letter)&0x1f)

@@ -67,7 +67,8 @@ static void find_selection(struct listing *listing)
 			listing->cursor = i;
 		}
 	}
-	/* A cache that was carried out of the view comes back in the middle, among its neighbours.
+	/*
+	 * A cache that was carried out of the view comes back in the middle, among its neighbours.
 	 */
 	if (listing->cursor != before &&
 	    (listing->cursor < listing->top || listing->cursor >= listing->top + listing->height))

@@ -52,7 +52,8 @@ static struct track *track_new(struct monitor *monitor, const struct cache *cach
 	return track;
 }
 
-/* The kernel gives a cache no identity, so namesakes are told apart by slot size and then by age.
+/*
+ * The kernel gives a cache no identity, so namesakes are told apart by slot size and then by age.
  */
 static struct track *take_track(struct strmap *by_name, const struct cache *cache)
 {

@@ -18,7 +18,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#include "top/clock.h"
+#include "util/clock.h"
 #include "util/dynlib.h"
 #include "util/text.h"
 

@@ -4,11 +4,11 @@
 
 #include <math.h>
 
-#include "top/clock.h"
 #include "top/frame.h"
 #include "top/keys.h"
 #include "top/summary.h"
 #include "top/terminal.h"
+#include "util/clock.h"
 
 void top_relist(struct top *top)
 {

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 """slabtool top off a terminal."""
 import csv
+import gzip
 import json
 import subprocess
 from collections import Counter
@@ -115,6 +116,21 @@ class Replay(TestCase):
         self.assertEqual(self.changes(recording([256, 266, 262], seconds=4)),
                          [("1700000000", "", ""), ("1700000004", "40960", "10240"),
                           ("1700000008", "24576", "-4096")])
+
+    def test_a_packed_or_resaved_recording_is_replayed_too(self):
+        text, path = recording([256, 266, 262], seconds=4), self.scratch() / "night"
+        for content in (gzip.compress(text.encode()), text.replace("\n", "\r\n").encode(),
+                        text.encode("utf-16")):
+            path.write_bytes(content)
+            for source in path, "/dev/stdin":
+                rows = self.rows("top", "--from", source, "-f", "walnut", stdin=content)
+                self.assertEqual([row["growth_bytes"] for row in rows], ["", "40960", "24576"])
+
+    def test_a_packed_recording_that_is_cut_does_not_pass_for_whole(self):
+        packed = gzip.compress(recording(range(256, 20000)).encode())
+        done = self.refuse("top", "--from", "-", "--csv", stdin=packed[:-len(packed) // 4],
+                           saying="standard input.*(cut|trunc)")
+        self.assertIn("walnut", done.stdout)
 
     def test_once_is_the_last_sample(self):
         self.assertEqual(self.changes(recording([256, 266, 262], seconds=4), "-o"),

@@ -162,7 +162,7 @@ TEST(faults_name_their_line)
 		struct snapshot *snap;
 		struct error err;
 
-		assert_int_equal(recording_load_last(stream, "f", &snap, &err), -1);
+		assert_int_equal(recording_read(stream, "f", NULL, &snap, &err), -1);
 		err.message[strlen(cases[i][1])] = '\0';
 		assert_string_equal(err.message, cases[i][1]);
 		fclose(stream);
@@ -184,7 +184,7 @@ TEST(names_and_lines_are_bounded)
 		fprintf(stream, "slabtool-recording 1\ncache %0*d\nsample 1 plain\n",
 			cases[i].name_length, 0);
 		rewind(stream);
-		assert_int_equal(recording_load_last(stream, "f", &snap, &err), -1);
+		assert_int_equal(recording_read(stream, "f", NULL, &snap, &err), -1);
 		assert_non_null(strstr(err.message, cases[i].problem));
 		fclose(stream);
 	}

@@ -1,15 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Time for pacing refreshes. */
-#include "top/clock.h"
+/* Reading the clocks, and keeping a beat. */
+#include "util/clock.h"
 
 #include <math.h>
 
+double clock_seconds_on(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 double clock_seconds(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+	return clock_seconds_on(CLOCK_MONOTONIC);
 }
 
 struct timespec clock_until(double deadline)

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Time for pacing refreshes. */
-#ifndef SLABTOOL_TOP_CLOCK_H
-#define SLABTOOL_TOP_CLOCK_H
+/* Reading the clocks, and keeping a beat. */
+#ifndef SLABTOOL_UTIL_CLOCK_H
+#define SLABTOOL_UTIL_CLOCK_H
 
 #include <time.h>
 
+double clock_seconds_on(clockid_t clock);
 /* Seconds on a clock that never jumps. */
 double clock_seconds(void);
 /* From now until @deadline on that clock; zero if it has passed. */
