@@ -30,7 +30,8 @@ struct slab {
 	LIST_ENTRY(slab) in_cache;
 };
 
-/* One mapping, handed out in aligned blocks of 2^order pages. They coalesce only when all are free.
+/*
+ * One mapping, handed out in aligned blocks of 2^order pages. They coalesce only when all are free.
  */
 struct page_pool {
 	char *base;

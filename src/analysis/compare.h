@@ -45,7 +45,8 @@ struct comparison {
 	const struct side *sides; /* SIDE_COUNT of them; borrowed */
 	const char *basis;	  /* "simulated" if any source is, else "measured" */
 	bool from_meminfo;	  /* whether the total is Slab */
-	/* Whether a value of memory stands for a boot. If not, the sides have one each, with runs.
+	/*
+	 * Whether a value of memory stands for a boot. If not, the sides have one each, with runs.
 	 */
 	bool by_boot;
 	struct measure quantities[QUANTITY_COUNT];

@@ -11,8 +11,6 @@
 #include "model/cmdline.h"
 #include "model/rules.h"
 
-#define FLAGS_PADDING (FLAG_RED_ZONE | FLAG_POISON | FLAG_STORE_USER)
-
 const char *confidence_name(enum confidence confidence)
 {
 	static const char *const names[] = { "unknown", "likely", "certain" };

@@ -108,7 +108,8 @@ static int observe_accounts(struct coster *coster, struct error *err)
 			continue;
 		}
 		counted++;
-		/* Where nothing is merged, a name shares only with the size classes copied from it.
+		/*
+		 * Where nothing is merged, a name shares only with the size classes copied from it.
 		 */
 		if (cache_is_mergeable(cache) || (!merging && account->usage.in_use > 0))
 			share_prior_add(&coster->prior, &account->usage, account->layout,
@@ -160,7 +161,8 @@ static void price_accounts(struct coster *coster)
 	coster->cost->noise_bytes = sqrt(coster->cost->noise_bytes);
 }
 
-/* Merges into @sum what the group's names draw from each account; returns the variance of its
+/*
+ * Merges into @sum what the group's names draw from each account; returns the variance of its
  * reach.
  */
 static double draw_usage(struct coster *coster, const struct group *group, struct usage *sum)

@@ -128,8 +128,10 @@ void cost_sum_up(struct cost *cost, const struct tally *tallies, size_t count)
 		caches_before += tally.before;
 		group = (struct cost_group){ tally.name, tally.name_count, tally.before,
 					     spread_total(&one, 0) };
-		/* Bookkeeping lies in other caches, so it is no part of what this one would shrink
-		 * to. */
+		/*
+		 * Bookkeeping lies in other caches, so it is no part of what this one would shrink
+		 * to.
+		 */
 		if (cost->reversed)
 			group.before_bytes += tally.delta[CAUSE_PER_CPU] +
 					      tally.delta[CAUSE_PARTIAL] +

@@ -214,7 +214,8 @@ void evidence_gather(struct evidence *evidence, const struct source_config *sour
 	observe_sheaves(evidence, config);
 	if (evidence->mergeability_seen && !cache_is_mergeable(cache) &&
 	    would_merge(config, &evidence->request)) {
-		/* The record says that it merges and the kernel says no, so the record is in doubt.
+		/*
+		 * The record says that it merges and the kernel says no, so the record is in doubt.
 		 */
 		evidence->request.flags |= FLAG_HIDDEN_BAR;
 		evidence->sure &= ~(unsigned)(FLAG_NO_MERGE | FLAG_SHEAVES);
@@ -267,7 +268,8 @@ struct cache_request evidence_carry_over(const struct evidence *evidence,
 	struct cache_request request = evidence->request, natural = request;
 
 	natural.align = 0;
-	/* Where the alignment is the allocator's own choice, the target's allocator chooses anew.
+	/*
+	 * Where the alignment is the allocator's own choice, the target's allocator chooses anew.
 	 */
 	if (request.kind != KIND_ORDINARY &&
 	    slub_calculate_alignment(source, &natural) == request.align)

@@ -13,8 +13,10 @@ void infer_options(const struct snapshot *source, struct kconfig *options);
 uint32_t infer_cache_line(const struct snapshot *source);
 /* The debug flags that are on for every cache. */
 unsigned infer_debug_flags(const struct snapshot *source, const struct slub_config *config);
-/* From the slab orders, which tell the count of CPUs to within a factor of two: the least it can
- * be. */
+/*
+ * From the slab orders, which tell the count of CPUs to within a factor of two: the least it can
+ * be.
+ */
 uint32_t infer_cpus(const struct snapshot *source, const struct slub_config *config);
 /* From whether caches that would merge have rows of their own. */
 enum merge_state infer_merging(const struct snapshot *source, const struct slub_config *config);

@@ -45,8 +45,10 @@ static char *spell_parameter(const struct search *search, unsigned flag)
 	const struct slub_params *params = &config->params;
 	struct strbuf value = { 0 }, word = { 0 };
 
-	/* A list's flags replace the global ones, which must also be restated to survive
-	 * everywhere. */
+	/*
+	 * A list's flags replace the global ones, which must also be restated to survive
+	 * everywhere.
+	 */
 	if (params->debug_flags)
 		strbuf_printf(&value, "%s;", slub_debug_letters(params->debug_flags).text);
 	strbuf_puts(&value, slub_debug_letters(params->debug_flags | flag).text);

@@ -13,7 +13,8 @@ struct isolation {
 	struct estimate cost;
 };
 
-/* On top of @target, which may be NULL. A slab_debug that is there already is kept in the result.
+/*
+ * On top of @target, which may be NULL. A slab_debug that is there already is kept in the result.
  */
 int isolation_find(struct isolation *isolation, const struct snapshot *source,
 		   const struct target *target, const char *const *names, size_t name_count,

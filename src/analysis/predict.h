@@ -47,8 +47,10 @@ struct group {
 	enum merge_bar bar;
 	const struct member **members; /* the founder first */
 	size_t member_count;
-	/* Further members that the kernel counts but has no link for: namesakes, or a name with a
-	 * slash. */
+	/*
+	 * Further members that the kernel counts but has no link for: namesakes, or a name with a
+	 * slash.
+	 */
 	uint64_t unlisted;
 };
 

@@ -131,7 +131,8 @@ struct usage share_of(const struct share_prior *prior, const struct usage *whole
 	part.churn *= j / k;
 	part.spare_sheaves *= j / k;
 	part.holes *= j / k;
-	/* That name has the whole's spare slabs too; another in use has what a cache usually has.
+	/*
+	 * That name has the whole's spare slabs too; another in use has what a cache usually has.
 	 */
 	usual_spare =
 		prior->in_use > 0 ? prior->spare_slabs / prior->in_use * layout->objs_per_slab : 0;

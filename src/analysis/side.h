@@ -44,8 +44,10 @@ struct side {
 	struct arena arena;
 };
 
-/* Takes over a sample of a recording; @snapshot is NULL for a plain one. Call it for each, in
- * order. */
+/*
+ * Takes over a sample of a recording; @snapshot is NULL for a plain one. Call it for each, in
+ * order.
+ */
 void side_add_sample(struct side *side, const struct sample *sample, struct snapshot *snapshot);
 /* Takes over a source, after its samples. It counts as a boot unless it had runs. */
 void side_add_source(struct side *side, struct snapshot *snapshot);

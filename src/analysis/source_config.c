@@ -7,11 +7,9 @@
 #include "model/merge.h"
 #include "model/rules.h"
 
-#define COUNT_MAX (UINT32_C(1) << 20)
-
 static uint32_t count_or(struct fact fact, uint32_t fallback)
 {
-	return fact.origin != ORIGIN_UNKNOWN && fact.n ? (uint32_t)MIN(fact.n, COUNT_MAX)
+	return fact.origin != ORIGIN_UNKNOWN && fact.n ? (uint32_t)MIN(fact.n, HOST_MAX_CPUS)
 						       : fallback;
 }
 
@@ -37,10 +35,9 @@ static void describe_machine(struct slub_config *config, const struct snapshot *
 {
 	const struct host *host = &source->host;
 	uint32_t line = infer_cache_line(source);
-	bool power_of_two =
-		host->page_size.n >= 1024 && !(host->page_size.n & (host->page_size.n - 1));
 
-	config->page_size = power_of_two ? count_or(host->page_size, 4096) : 4096;
+	config->page_size =
+		host_page_size_possible(host->page_size.n) ? (uint32_t)host->page_size.n : 4096;
 	config->word = slub_option(config, KCONFIG_64BIT) ? 8 : 4;
 	config->cache_line = line				  ? line
 			     : slub_option(config, KCONFIG_S390)  ? 256

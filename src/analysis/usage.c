@@ -191,8 +191,10 @@ void usage_footprint(const struct usage *usage, const struct cache_layout *layou
 	double spare = usage->spare + (store > 0 ? 0 : usage->churn);
 
 	spare = fmin(spare, usage->in_use * spare_limit(config, layout));
-	/* Without CPU slabs the newest slab is a partial one: half free, or more if it is the
-	 * first. */
+	/*
+	 * Without CPU slabs the newest slab is a partial one: half free, or more if it is the
+	 * first.
+	 */
 	if (!has_cpu_slab(config, layout) && store != usage->store)
 		spare = fmax(spare,
 			     usage->in_use * fmax(layout->objs_per_slab - usage->live - per_cpu,

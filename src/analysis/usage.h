@@ -11,8 +11,8 @@ struct usage {
 	double live;	 /* objects that their owners hold */
 	double reach;	 /* CPUs that have used it */
 	double resident; /* live objects that came out of the CPUs' present slabs or sheaves */
-	double churn; /* free objects that the CPUs keep beyond those: partial slabs, spare sheaves
-		       */
+	/* Free objects that the CPUs keep beyond those: partial slabs, spare sheaves. */
+	double churn;
 	double spare_sheaves; /* beyond one for each CPU */
 	double spare;	      /* free objects that min_partial lets the nodes keep */
 	double holes;	      /* the other free objects in the nodes' partial slabs */

@@ -6,7 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* @wanted, or half of the machine's memory, the cgroup's limit or the process's, if that is less.
+/*
+ * @wanted, or half of the machine's memory, the cgroup's limit or the process's, if that is less.
  */
 size_t memory_allowance(uint64_t wanted);
 

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/rules.h"
+
 /* The tables hold indices, not pointers, so that they cost no relocations at start-up. */
 struct row {
 	uint32_t name; /* index into names[] */
@@ -31,9 +33,9 @@ struct shelf {
 /* The flags that @series does not have yet. */
 static uint32_t flags_not_yet(unsigned series)
 {
-	return (series < KVER(6, 5) ? FLAG_NO_MERGE : 0u) |
-	       (series < KVER(6, 12) ? FLAG_FREEPTR_OFFSET : 0u) |
-	       (series < KVER(6, 18) ? FLAG_SHEAVES : 0u);
+	return (slub_series_has(series, RULE_NO_MERGE_FLAG) ? 0u : FLAG_NO_MERGE) |
+	       (slub_series_has(series, RULE_OFFSET_FOR_RCU) ? 0u : FLAG_FREEPTR_OFFSET) |
+	       (slub_series_has(series, RULE_SHEAVES_ON_REQUEST) ? 0u : FLAG_SHEAVES);
 }
 
 /* In a pattern, '#' stands for a decimal number and '*' for any text. */

@@ -33,7 +33,8 @@ void builder_add_text(struct builder *builder, struct cache_dir *dir, const char
 /* @target is a directory's name. One that never gets added makes the link a dangling one. */
 void builder_add_link(struct builder *builder, const char *name, const char *target);
 
-/* Fills the snapshot's caches early. After it, attributes and texts may be added, caches dropped.
+/*
+ * Fills the snapshot's caches early. After it, attributes and texts may be added, caches dropped.
  */
 void builder_join(struct builder *builder);
 /* Joins the parts and hands over the snapshot. Exactly one of these two ends a builder. */

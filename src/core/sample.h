@@ -30,7 +30,8 @@ struct sample {
 	struct run_result run; /* for SAMPLE_PEAK */
 	const char *command;   /* NULL if none was run */
 	const char *boot_id;   /* NULL if unknown */
-	/* Set by the reader: from 0, and one more whenever the kernel shows that it was rebooted.
+	/*
+	 * Set by the reader: from 0, and one more whenever the kernel shows that it was rebooted.
 	 */
 	size_t boot;
 };

@@ -28,7 +28,8 @@ struct snapshot {
 	const char *label; /* the source as the user would name it, for messages */
 	unsigned traits;
 	struct host host;
-	/* Those with a row in its order (in /proc/slabinfo, newest first), then the rest by name.
+	/*
+	 * Those with a row in its order (in /proc/slabinfo, newest first), then the rest by name.
 	 */
 	struct cache *caches;
 	size_t cache_count;

@@ -133,7 +133,8 @@ static bool walk_next(struct entry_walk *walk, struct slice *entry)
 	if (walk->block.next < end && walk->block.next < entry->end)
 		entry->end = walk->block.next - 1;
 	walk->position = entry->end < end && *entry->end == ',' ? entry->end + 1 : NULL;
-	/* Past a carried-on list the end lies before the start, which the kernel reads as no limit.
+	/*
+	 * Past a carried-on list the end lies before the start, which the kernel reads as no limit.
 	 */
 	if (entry->end < entry->start)
 		entry->end = end;

@@ -30,7 +30,9 @@ enum cache_flag {
 };
 
 #define FLAGS_ALL ((1u << 19) - 1)
-#define FLAGS_FZPU (FLAG_CHECKS | FLAG_RED_ZONE | FLAG_POISON | FLAG_STORE_USER)
+/* These may make a slot larger. */
+#define FLAGS_PADDING (FLAG_RED_ZONE | FLAG_POISON | FLAG_STORE_USER)
+#define FLAGS_FZPU (FLAG_CHECKS | FLAGS_PADDING)
 /* Any of these takes a cache off the fast path. */
 #define FLAGS_DEBUG (FLAGS_FZPU | FLAG_TRACE)
 

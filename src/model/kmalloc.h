@@ -6,7 +6,8 @@
 #include "model/layout.h"
 #include "util/arena.h"
 
-/* If @name is such a cache, sets the request's name, kind and flags, and the size that it states.
+/*
+ * If @name is such a cache, sets the request's name, kind and flags, and the size that it states.
  */
 bool slub_builtin_request(const char *name, struct cache_request *request);
 

@@ -120,7 +120,8 @@ static uint32_t first_order(const struct slub_config *config, uint32_t size, uin
 	return MAX(order, config->params.min_order);
 }
 
-/* The least order that holds @objects and wastes at most 1/16, or failing that 1/8, ... 1/@worst.
+/*
+ * The least order that holds @objects and wastes at most 1/16, or failing that 1/8, ... 1/@worst.
  */
 static bool fit_order(const struct slub_config *config, uint32_t size, uint64_t objects,
 		      uint32_t worst, uint32_t *order)
@@ -252,12 +253,11 @@ static uint32_t calculate_sheaf_capacity(const struct slub_config *config,
 void slub_calculate_sizes(const struct slub_config *config, const struct cache_request *request,
 			  struct cache_layout *layout)
 {
-	const unsigned padding_flags = FLAG_RED_ZONE | FLAG_POISON | FLAG_STORE_USER;
 
 	lay_out_slot(config, request, slub_cache_flags(config, request), layout);
 	if (config->params.debug_keeps_order &&
 	    page_order(config, layout->size) > page_order(config, request->object_size))
-		lay_out_slot(config, request, layout->flags & ~padding_flags, layout);
+		lay_out_slot(config, request, layout->flags & ~(unsigned)FLAGS_PADDING, layout);
 	layout->order = slub_calculate_order(config, layout->size);
 	layout->objs_per_slab = (uint32_t)(slab_bytes(config, layout->order) / layout->size);
 	if (slub_option(config, KCONFIG_SLUB_TINY))

@@ -59,11 +59,16 @@ static const struct rule_span spans[RULE_COUNT] = {
 	[RULE_NOLEAKTRACE_HAS_NO_SHEAVES] = { .since = KVER(7, 3) },
 };
 
-bool slub_has(const struct slub_config *config, enum slub_rule rule)
+bool slub_series_has(unsigned series, enum slub_rule rule)
 {
 	const struct rule_span *span = &spans[rule];
 
-	return config->series >= span->since && (!span->until || config->series < span->until);
+	return series >= span->since && (!span->until || series < span->until);
+}
+
+bool slub_has(const struct slub_config *config, enum slub_rule rule)
+{
+	return slub_series_has(config->series, rule);
 }
 
 bool slub_series_modelled(unsigned series)

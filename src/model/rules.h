@@ -56,6 +56,7 @@ enum slub_rule {
 	RULE_COUNT
 };
 
+bool slub_series_has(unsigned series, enum slub_rule rule);
 bool slub_has(const struct slub_config *config, enum slub_rule rule);
 bool slub_series_modelled(unsigned series);
 /* The KVER at the start of a release such as "6.12.9-amd64"; 0 if there is none. */

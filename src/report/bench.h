@@ -10,7 +10,8 @@ extern const struct table_spec bench_spec, misuse_spec;
 
 /* The table borrows @bench. */
 void report_bench(struct table *table, const struct bench *bench);
-/* Tries every misuse on each variant of @plan that is no baseline. Free the table in either case.
+/*
+ * Tries every misuse on each variant of @plan that is no baseline. Free the table in either case.
  */
 int report_misuse(struct table *table, const struct bench_plan *plan, struct error *err);
 

@@ -34,8 +34,7 @@ struct list_options {
 	enum list_order order;
 	uint64_t limit; /* 0 for none */
 	bool unreclaimable_only, inverted;
-	bool slabinfo_layout; /* the output is slabinfo's text, which has its own names for caches
-			       */
+	bool slabinfo_layout; /* the output is slabinfo's text, which names caches its own way */
 	bool first_alias;     /* there, a merged cache goes by a name and not by its id */
 	bool lone_aliases;    /* for the aliases: also those that share their cache with no other */
 	unsigned debug_flags; /* for the boot parameter: enum cache_flag */

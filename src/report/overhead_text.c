@@ -261,7 +261,8 @@ static void write_causes(struct writer *writer, const struct overhead_row *total
 	sheet_write(sheet);
 }
 
-/* The rows of @scope in the table's order, but no more than @limit, and none that stayed the same.
+/*
+ * The rows of @scope in the table's order, but no more than @limit, and none that stayed the same.
  */
 static void write_groups(struct writer *writer, enum scope scope, const char *title, size_t limit)
 {

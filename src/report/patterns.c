@@ -55,7 +55,8 @@ bool patterns_match_name(const struct patterns *patterns, const char *name)
 	for (size_t i = 0; i < patterns->count; i++) {
 		const struct pattern *pattern = &patterns->items[i];
 
-		/* A name finds itself, even if it holds characters that a pattern reads otherwise.
+		/*
+		 * A name finds itself, even if it holds characters that a pattern reads otherwise.
 		 */
 		if (strcmp(pattern->text, name) == 0 ||
 		    regexec(&pattern->for_names, name, 0, NULL, 0) == 0)

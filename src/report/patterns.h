@@ -11,7 +11,8 @@
 struct pattern {
 	const char *text; /* borrowed */
 	regex_t for_names;
-	/* Only for a pattern that starts with a colon. Case counts: :a-0000064 is not :A-0000064.
+	/*
+	 * Only for a pattern that starts with a colon. Case counts: :a-0000064 is not :A-0000064.
 	 */
 	regex_t for_ids;
 	bool names_id;

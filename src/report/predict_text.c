@@ -57,11 +57,6 @@ struct section {
 	struct strbuf line;
 };
 
-static void section_start(struct section *section, const char *title)
-{
-	section->title = title;
-}
-
 static void section_flush(struct section *section, size_t indent)
 {
 	if (section->title)
@@ -137,7 +132,7 @@ static void write_summary(const struct prediction *prediction, FILE *out)
 
 static void write_new_caches(const struct prediction *prediction, struct section *section)
 {
-	section_start(section, "New caches:");
+	section->title = "New caches:";
 	for (size_t i = 0; i < prediction->member_count; i++) {
 		const struct member *member = &prediction->members[i];
 		const struct group *group = member->group;
@@ -159,14 +154,14 @@ static void write_new_caches(const struct prediction *prediction, struct section
 
 static void write_size_classes(const struct prediction *prediction, struct section *section)
 {
-	section_start(section, "New size classes:");
+	section->title = "New size classes:";
 	for (size_t i = 0; i < prediction->member_count; i++)
 		if (!prediction->members[i].source &&
 		    prediction->members[i].request.kind != KIND_ORDINARY)
 			strbuf_join(&section->line, " ", prediction->members[i].request.name);
 	if (section->line.length)
 		section_flush(section, 2);
-	section_start(section, "Size classes that go away:");
+	section->title = "Size classes that go away:";
 	for (size_t i = 0; i < prediction->retired_count; i++)
 		strbuf_join(&section->line, " ", prediction->retired[i].member.request.name);
 	if (section->line.length)
@@ -192,7 +187,7 @@ static void write_groups(const struct prediction *prediction, struct section *se
 			      : gains_neighbours(&prediction->groups[i]))
 			groups[count++] = &prediction->groups[i];
 	qsort(groups, count, sizeof(struct group *), compare_groups);
-	section_start(section, unchanged ? "Sharing slabs:" : "Would share slabs:");
+	section->title = unchanged ? "Sharing slabs:" : "Would share slabs:";
 	for (size_t i = 0; i < count; i++) {
 		strbuf_printf(&section->line, "%-11s <- ", groups[i]->name);
 		describe_members(&section->line, groups[i], NULL);
@@ -204,7 +199,7 @@ static void write_groups(const struct prediction *prediction, struct section *se
 /* Names those that leave; any that stay together are in brackets. */
 static void write_splits(const struct prediction *prediction, struct section *section)
 {
-	section_start(section, "Would split up (names in brackets still share):");
+	section->title = "Would split up (names in brackets still share):";
 	for (size_t i = 0; i < prediction->source->cache_count; i++) {
 		const struct cache *cache = &prediction->source->caches[i];
 
@@ -250,7 +245,7 @@ static void write_doubts(const struct table *table, struct section *section)
 	const size_t examples = 12;
 	struct strmap written = { 0 };
 
-	section_start(section, "Not certain:");
+	section->title = "Not certain:";
 	for (size_t i = 0; i < table->row_count; i++) {
 		const struct member *first = ((const struct predict_row *)table->rows[i])->member;
 		size_t count = 0;

@@ -7,7 +7,6 @@
 
 #include "util/macros.h"
 
-#define SMALLEST_SLAB 4096
 #define ROUNDING_ERROR 0.1 /* "1.0M" may stand for 1.09M */
 
 void row_parse(const struct words *words, const struct row_format *format, struct parsed_row *row)

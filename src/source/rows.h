@@ -27,6 +27,7 @@ enum row_match {
 };
 
 #define SLABINFO_COLUMNS 5
+#define SMALLEST_SLAB 4096
 
 /* What the headers so far say about the rows to come. All zero before any. */
 struct row_format {

@@ -8,7 +8,6 @@
 
 #define KIB 1024
 #define SLOT_ALIGN 8
-#define SMALLEST_SLAB 4096
 #define LARGEST_SLAB (UINT64_C(1) << 30)
 #define MAX_ORDER 30
 

@@ -9,7 +9,8 @@
 
 #define MAX_READS 8
 
-/* Puts the first word of each line of @text in @names, with its NUL. Returns whether one repeats.
+/*
+ * Puts the first word of each line of @text in @names, with its NUL. Returns whether one repeats.
  */
 static bool list_names(const char *text, struct strbuf *names)
 {

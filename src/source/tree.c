@@ -105,7 +105,8 @@ static int read_live_member(struct tree *tree, const struct member *member)
 		return 0;
 	if (member->kind != MEMBER_BOOT_CONFIG)
 		return read_file(tree, member, member->pattern);
-	/* Another build of the same release may have replaced this one, so the kernel's own wins.
+	/*
+	 * Another build of the same release may have replaced this one, so the kernel's own wins.
 	 */
 	if (!host->release || !access("/proc/config.gz", R_OK))
 		return 0;

@@ -29,7 +29,8 @@ double student_p(double t, double df)
 {
 	double x = df / (df + t * t), a = df / 2, b = 0.5;
 
-	/* The fraction converges quickly only on this side of the mode; symmetry gives the other.
+	/*
+	 * The fraction converges quickly only on this side of the mode; symmetry gives the other.
 	 */
 	if (x < (a + 1) / (a + b + 2))
 		return beta_fraction(x, a, b);

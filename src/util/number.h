@@ -36,8 +36,10 @@ bool parse_u64_n(const char *text, size_t length, uint64_t *result);
 /* The same, with an optional K, M or G (also KiB and KB) that means powers of 1024. */
 bool parse_size(const char *text, uint64_t *result);
 
-/* Writes up to U64_DIGITS digits and no NUL; returns their end. printf() is too slow for a long
- * table. */
+/*
+ * Writes up to U64_DIGITS digits and no NUL; returns their end. printf() is too slow for a long
+ * table.
+ */
 #define U64_DIGITS 20
 char *write_u64(char *out, uint64_t n);
 
