@@ -32,7 +32,8 @@ struct step {
 	enum workload workload;
 	size_t size, count;
 	struct runner runners[BENCH_VARIANTS_MAX];
-	const struct runner *plain; /* or NULL */
+	const struct runner *plain;  /* or NULL */
+	const struct runner *latest; /* the one that ran last, or NULL */
 };
 
 struct run {
@@ -162,6 +163,22 @@ static int warm_up(struct run *run, const struct step *step, struct error *err)
 	return 0;
 }
 
+/*
+ * Our variants share one pool, and each malloc has memory of its own. Whoever follows a change
+ * would be the only one to find the processor's caches cold, so it first runs untimed.
+ */
+static int run_warm(struct run *run, struct step *step, const struct runner *runner,
+		    struct timing *timing, struct error *err)
+{
+	bool cold = !step->latest ||
+		    step->latest->subject.baseline.malloc != runner->subject.baseline.malloc;
+
+	step->latest = runner;
+	if (cold && run_once(run, step, runner, timing, err))
+		return -1;
+	return run_once(run, step, runner, timing, err);
+}
+
 /* The time that each variant may have of a round's @budget, when the quick ones leave theirs. */
 static double fair_share(const struct runner *runners, size_t count, double budget)
 {
@@ -220,7 +237,7 @@ static int time_round(struct run *run, struct step *step, unsigned round, double
 		if (runner->credit < 1)
 			continue;
 		runner->credit--;
-		if (run_once(run, step, runner, &timing, err))
+		if (run_warm(run, step, runner, &timing, err))
 			return -1;
 		runner->last_ns = timing.alloc + timing.free;
 		summary_add(&runner->result->alloc, timing.alloc);
