@@ -141,3 +141,14 @@ struct usage share_of(const struct share_prior *prior, const struct usage *whole
 			     fmin(usual_spare, fmax(whole->spare, layout->objs_per_slab / 2.0));
 	return part;
 }
+
+double share_draw(const struct share_prior *prior, const struct usage *whole, double uniform)
+{
+	unsigned top = level_of(prior, whole->reach), level = 0;
+	double at_most[SHARE_LEVELS + 1];
+
+	widest_up_to(prior, top, 1, at_most);
+	while (level < top && at_most[level] <= uniform)
+		level++;
+	return top ? (double)level / top : 1;
+}

@@ -33,4 +33,10 @@ struct usage share_of(const struct share_prior *prior, const struct usage *whole
 		      const struct cache_layout *layout, size_t part_names, size_t all_names,
 		      double *reach_variance);
 
+/*
+ * The reach of one of the other names beside the widest, as a part of the reach of @whole, drawn
+ * from the prior by @uniform, which is from 0 to 1.
+ */
+double share_draw(const struct share_prior *prior, const struct usage *whole, double uniform);
+
 #endif

@@ -6,10 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "alloc/rng.h"
 #include "analysis/bookkeeping.h"
 #include "analysis/source_config.h"
 #include "model/kmalloc.h"
+#include "simulate/weights.h"
 #include "util/text.h"
 #include "util/xalloc.h"
 
@@ -20,8 +20,8 @@
 
 /* A real cache of the source, while its objects are dealt to its names. */
 struct deal {
-	uint64_t objects, names;
-	uint64_t objects_done, names_done;
+	uint64_t objects, objects_done;
+	double weight, weight_done; /* of all its names, and of those dealt to */
 	uint32_t first_cpu;
 };
 
@@ -58,14 +58,16 @@ static const struct cache *provider(const struct member *member)
 }
 
 static void deal_to(struct demand *demand, const struct prediction *prediction,
-		    const struct member *member, struct deal *deal)
+		    const struct member *member, double weight, struct deal *deal)
 {
-	uint64_t share =
-		deal->objects / deal->names + (deal->names_done < deal->objects % deal->names);
+	uint64_t share;
 
+	/* Rounding the running sum loses no object. */
+	deal->weight_done += weight;
+	share = (uint64_t)round((double)deal->objects * (deal->weight_done / deal->weight)) -
+		deal->objects_done;
 	demand->objects += share;
 	choose_cpus(demand, prediction, member, deal);
-	deal->names_done++;
 	deal->objects_done += share;
 }
 
@@ -77,7 +79,7 @@ static void bequeath(struct demand *demands, const struct prediction *prediction
 		const struct retired *retired = &prediction->retired[i];
 		struct deal *deal = &deals[retired->member.source - prediction->source->caches];
 
-		if (retired->heir && !deal->names) {
+		if (retired->heir && deal->weight == 0) {
 			demands[retired->heir->members[0] - prediction->members].objects +=
 				deal->objects;
 			deal->objects = 0;
@@ -85,13 +87,11 @@ static void bequeath(struct demand *demands, const struct prediction *prediction
 	}
 }
 
-static int count_objects(struct deal *deals, const struct snapshot *source, uint64_t seed,
+static int count_objects(struct deal *deals, const struct snapshot *source, struct rng *rng,
 			 struct error *err)
 {
-	struct rng rng = { seed };
-
 	for (size_t i = 0; i < source->cache_count; i++) {
-		deals[i].first_cpu = (uint32_t)rng_next(&rng);
+		deals[i].first_cpu = (uint32_t)rng_next(rng);
 		deals[i].objects = cache_objects(&source->caches[i]).n;
 		if ((double)deals[i].objects *
 			    (double)MAX(cache_slab_size(&source->caches[i]).n, 1) >
@@ -111,7 +111,7 @@ static int review(const struct snapshot *source, const struct deal *deals, struc
 	for (size_t i = 0; i < source->cache_count; i++) {
 		unknown += !cache_objects(&source->caches[i]).known;
 		shared += deals[i].objects && cache_name_count(&source->caches[i]) > 1;
-		dropped += deals[i].objects && !deals[i].names;
+		dropped += deals[i].objects && deals[i].weight == 0;
 	}
 	if (unknown == source->cache_count)
 		return error_set(
@@ -130,7 +130,7 @@ static int review(const struct snapshot *source, const struct deal *deals, struc
 	if (shared)
 		notes_add(
 			notes, NOTE_INFO,
-			"merging hides each alias's share of %zu cache%s; equal shares are assumed, which tends to overstate both overhead and neighbours",
+			"merging hides each alias's share of %zu cache%s; the shares are drawn at random, so an unmerged source gives a better result",
 			shared, plural(shared));
 	return 0;
 }
@@ -140,14 +140,17 @@ int demand_from_source(struct demand *demands, const struct prediction *predicti
 {
 	const struct snapshot *source = prediction->source;
 	struct deal *deals = xcalloc(source->cache_count, sizeof(*deals));
-	int rc = count_objects(deals, source, seed, err);
+	double *weights = xcalloc(prediction->member_count, sizeof(*weights));
+	struct rng rng = { seed };
+	int rc = count_objects(deals, source, &rng, err);
 
+	weights_draw(weights, prediction, &rng);
 	for (size_t i = 0; i < prediction->member_count; i++) {
 		const struct cache *cache = provider(&prediction->members[i]);
 
 		demands[i] = (struct demand){ .cpus = 1 };
 		if (cache)
-			deals[cache - source->caches].names++;
+			deals[cache - source->caches].weight += weights[i];
 	}
 	bequeath(demands, prediction, deals);
 	if (!rc)
@@ -157,11 +160,13 @@ int demand_from_source(struct demand *demands, const struct prediction *predicti
 		const struct cache *cache = provider(member);
 
 		if (cache)
-			deal_to(&demands[i], prediction, member, &deals[cache - source->caches]);
+			deal_to(&demands[i], prediction, member, weights[i],
+				&deals[cache - source->caches]);
 		else if (!member->source)
 			notes_add(notes, NOTE_INFO,
 				  "caches that only the target has are simulated as empty");
 	}
+	free(weights);
 	free(deals);
 	return rc;
 }

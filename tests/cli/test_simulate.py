@@ -99,11 +99,12 @@ class RealBoots(Case):
             self.assertEqual(total[f"{side}_objects"], sum(row.objects for row in rows))
 
     def test_overhead_is_within_a_factor_of_two_of_a_real_pair_of_boots(self):
-        for machine in ("5.10-4cpu-boot", "6.1-1cpu-boot", "7.3-16cpu-busy"):
+        for machine in ("5.10-4cpu-boot", "6.1-1cpu-boot", "7.3-8cpu2node-load", "7.3-16cpu-busy"):
             measured = (capture(f"{machine}-nomerge").meminfo["Slab"] -
                         capture(f"{machine}-merge").meminfo["Slab"])
-            simulated = self.simulate(path_of(f"{machine}-nomerge"))["total"]["overhead_bytes"]
-            self.assertTrue(measured / 2 < simulated < measured * 2, (machine, simulated))
+            for boot in f"{machine}-nomerge", f"{machine}-merge":
+                simulated = self.simulate(path_of(boot))["total"]["overhead_bytes"]
+                self.assertTrue(measured / 2 < simulated < measured * 2, (boot, simulated))
 
     def test_the_seed_decides(self):
         first, again, other = (self.simulate(path_of(MERGED), "--seed", seed, "--churn", 2)
@@ -115,7 +116,7 @@ class RealBoots(Case):
         for name in (MERGED, UNMERGED):
             done = self.succeed("simulate", "--from", path_of(name), "--churn", 0)
             self.assertIn("Simulated, not measured", done.stdout)
-            self.assertEqual("equal shares" in done.stderr, name == MERGED)
+            self.assertEqual("shares are drawn" in done.stderr, name == MERGED)
 
     def test_debugging_leaves_nothing_to_merge(self):
         total = self.simulate(path_of(MERGED), "--cmdline", "slab_debug=FZPU",
