@@ -10,7 +10,8 @@ from pathlib import Path
 
 from vm.host import RigError
 
-from .facts import ALL, NONE, NOTHING, Bit, Facts, Series, Table, parse_series, tabulate
+from .facts import (ALL, NONE, NOTHING, Bit, Facts, Series, Table, parse_point, parse_series,
+                    tabulate)
 
 WORD = 8  # bytes; the rig boots x86-64
 SWITCHES = {"sanity_checks": Bit.CHECKS, "red_zone": Bit.RED_ZONE, "poison": Bit.POISON,
@@ -35,6 +36,7 @@ class Boot:
     table: Table
     # Caches that stayed apart for one of the HIDDEN_CAUSES.
     apart: set[str] = field(default_factory=set)
+    point: int = 0  # the upstream point release; 0 if unknown
 
 
 def _round_up(size: int, unit: int) -> int:
@@ -92,6 +94,8 @@ def read_boot(archive: Path) -> Boot:
                 links[name] = member.linkname
             case ["sys", "kernel", "slab", name, attribute]:
                 directories[name][attribute] = text
+            case ["boot", name] if name.startswith("config-"):
+                texts["config"] = text
             case ["proc", *_, name]:
                 texts[name] = text
     if "kmem_cache" not in directories or not {"osrelease", "cmdline"} <= texts.keys():
@@ -105,6 +109,9 @@ def read_boot(archive: Path) -> Boot:
     rows += [(name, member_of(group, directories["kmem_cache"])) for name, group in links.items()]
     # sysfs spells a slash in a name as "!".
     table = tabulate((name.replace("!", "/"), facts) for name, facts in rows)
-    return Boot(texts["osrelease"], table, {
-        name for name, facts in table.items()
-        if links and facts.object_size and not facts.flags & VISIBLE_CAUSES})
+    apart = {name for name, facts in table.items()
+             if links and facts.object_size and not facts.flags & VISIBLE_CAUSES}
+    # A release such as 6.1.0-50 hides the upstream version, which the config's title has.
+    title = re.search(r"^# Linux/\S+ (\S+)", texts.get("config", ""), re.M)
+    return Boot(texts["osrelease"], table, apart,
+                parse_point(title[1] if title else texts["osrelease"]))

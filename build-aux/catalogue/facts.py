@@ -49,6 +49,8 @@ class Facts:
     unknown: Bit = NONE  # bits about which nothing is known; clear in the other two
     object_size: int = 0
     align: int = 0
+    changed: Bit = NONE  # bits that are the other way round from point release `since` on
+    since: int = 0
 
     @property
     def on_record(self) -> Bit:
@@ -112,3 +114,9 @@ def parse_series(release: str) -> Series:
     if not match:
         raise ValueError(f"not a kernel series or release: '{release}'")
     return int(match[1]), int(match[2])
+
+
+def parse_point(version: str) -> int:
+    """The third number of a version such as 6.12.43-1; 0 if it has none."""
+    match = re.match(r"\d+\.\d+\.(\d+)", version)
+    return int(match[1]) if match else 0

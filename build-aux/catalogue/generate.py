@@ -11,7 +11,7 @@ from vm.host import RigError
 
 from . import reconcile, tsv
 from .boots import read_boot
-from .facts import Table, parse_series
+from .facts import Table, parse_point, parse_series
 from .modules import cache_creating_modules
 from .scan import scan
 
@@ -80,6 +80,9 @@ def generate(archive: Archive, series: str, folder: Path, captures: Sequence[Pat
         outcome = reconcile.between_sources(number, tsv.scanned_sides(folder, number), boots)
     else:
         raise RigError(f"the chosen suites have neither source nor image of {series}")
+    reconcile.date_changes(outcome.table,
+                           [(boot.point, boot.table) for boot in boots]
+                           + [(parse_point(version), table) for version, table in scans.items()])
     tsv.write(folder / f"{series}.tsv", outcome.table, sorted(scans, key=version_key),
               sorted({boot.release for boot in boots}, key=version_key))
     _report(series, outcome)

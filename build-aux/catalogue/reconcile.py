@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from .boots import HIDDEN_CAUSES, Boot
 from .facts import ALL, NONE, NOTHING, Bit, Facts, Series, Table, combine, find, tabulate
 
-# src/catalogue/catalogue.c has the same dates, for series that have no file.
+# src/model/rules.c has the same dates, for series that have no file.
 FIRST_SERIES = {Bit.NO_MERGE: (6, 5), Bit.FREEPTR_OFFSET: (6, 12), Bit.SHEAVES: (6, 18)}
 
 
@@ -64,6 +64,29 @@ def with_sources(series: Series, scans: Sequence[Table], boots: Sequence[Boot]) 
                 outcome.conflicts[name] = outcome.conflicts.get(name, NONE) | conflict
         outcome.table[name] = shown + (written or NOTHING)
     return _finish(outcome, series, boots)
+
+
+def _date_change(facts: Facts, accounts: Sequence[tuple[int, Facts]]) -> Facts:
+    for bit in facts.likely:
+        on, off = ([point for point, account in accounts
+                    if account.on_record & bit and account.flags & bit == value]
+                   for value in (bit, NONE))
+        if not on or not off:
+            continue
+        old, new = (off, on) if min(off) < min(on) else (on, off)
+        if max(old) < min(new) and facts.since in (0, min(new)):
+            facts = replace(facts, flags=facts.flags & ~bit | (bit if old is on else NONE),
+                            changed=facts.changed | bit, since=min(new))
+    return facts
+
+
+def date_changes(table: Table, releases: Sequence[tuple[int, Table]]) -> None:
+    """Where point releases disagree, and all the older ones with all the newer, a row gets the
+    older flags and the first release that is known to differ."""
+    for name, facts in table.items():
+        if facts.likely:
+            table[name] = _date_change(facts, [(point, find(shown, name) or NOTHING)
+                                               for point, shown in releases if point])
 
 
 def _interpolate(name: str, series: Series, sides: Sequence[tuple[Series, Table]]) -> Facts:

@@ -24,6 +24,14 @@ function number(text) {
 	return text == "-" ? 0 : text
 }
 
+function change(text, half) {
+	if (text == "-")
+		return "0, 0"
+	if (split(text, half, "@") != 2)
+		fail("not FLAGS@RELEASE: " text)
+	return mask(half[1]) ", " number(half[2])
+}
+
 # Series share most names, so each is stored once.
 function name_index(name) {
 	if (!(name in index_of)) {
@@ -60,8 +68,8 @@ FNR == 1 {
 }
 
 {
-	if (NF != 6)
-		fail("expected 6 columns, found " NF)
+	if (NF != 7)
+		fail("expected 7 columns, found " NF)
 	if ($1 ~ /["\\?]/)
 		fail("the name cannot be a C string as it is: " $1)
 	if (($1 "") <= previous)
@@ -69,8 +77,8 @@ FNR == 1 {
 	previous = $1 ""
 	kind = $1 ~ /[*#]/ ? "patterns" : "exact"
 	rows[series_count, kind, count[series_count, kind]++] = \
-		sprintf("\t{ %d, %s, %s, %s, %s, %s },", name_index($1), mask($2), mask($3),
-			mask($4), number($5), number($6))
+		sprintf("\t{ %d, %s, %s, %s, %s, %s, %s },", name_index($1), mask($2), mask($3),
+			mask($4), number($5), number($6), change($7))
 }
 
 END {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .facts import ALL, NONE, Bit, Facts, Series, Table, parse_series
 
-COLUMNS = "name\tflags\tlikely\tunknown\tobject_size\talign"
+COLUMNS = "name\tflags\tlikely\tunknown\tobject_size\talign\tchange"
 SOURCES_LINE = "# Sources: "
 
 
@@ -27,8 +27,9 @@ def write(path: Path, table: Table, sources: Sequence[str], boots: Sequence[str]
              SOURCES_LINE + (" ".join(sources) or "none"),
              "# Boots: " + (" ".join(boots) or "none"), COLUMNS]
     for name, facts in sorted(table.items()):
+        change = f"{_spell(facts.changed)}@{facts.since}" if facts.since else "-"
         lines.append("\t".join([name, *map(_spell, (facts.flags, facts.likely, facts.unknown)),
-                                str(facts.object_size or "-"), str(facts.align or "-")]))
+                                str(facts.object_size or "-"), str(facts.align or "-"), change]))
     path.write_text("\n".join(lines) + "\n")
 
 
@@ -38,9 +39,11 @@ def read(path: Path) -> Table:
         if line.startswith("# ") or line == COLUMNS:
             continue
         try:
-            name, flags, likely, unknown, size, align = line.split("\t")
+            name, flags, likely, unknown, size, align, change = line.split("\t")
+            changed, _, since = change.partition("@")
             table[name] = Facts(_parse(flags), _parse(likely), _parse(unknown),
-                                int(size.strip("-") or 0), int(align.strip("-") or 0))
+                                int(size.strip("-") or 0), int(align.strip("-") or 0),
+                                _parse(changed), int(since or 0))
         except (KeyError, ValueError) as error:
             raise ValueError(f"{path}:{number}: not a catalogue row: {error}") from None
     return table

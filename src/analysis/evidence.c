@@ -202,7 +202,7 @@ void evidence_gather(struct evidence *evidence, const struct source_config *sour
 	if (slub_builtin_request(name, &evidence->request)) {
 		evidence->sure = FLAGS_ALL;
 	} else {
-		evidence->catalogued = catalogue_lookup(name, config->series, &entry);
+		evidence->catalogued = catalogue_lookup_for(name, config, &entry);
 		evidence->request.flags = entry.flags;
 		evidence->request.sheaf_capacity = USUAL_SHEAF_REQUEST;
 		evidence->sure = entry.on_record;
@@ -232,13 +232,14 @@ bool evidence_allows(const struct evidence *evidence, const struct slub_config *
 }
 
 /* Takes over what the catalogue says has changed between two series, and keeps the rest. */
-static void carry_to_series(struct cache_request *request, unsigned from, unsigned to)
+static void carry_to_series(struct cache_request *request, const struct slub_config *from,
+			    const struct slub_config *to)
 {
 	struct catalogue_entry old, new;
 	unsigned changed;
 
-	if (!catalogue_lookup(request->name, from, &old) ||
-	    !catalogue_lookup(request->name, to, &new))
+	if (!catalogue_lookup_for(request->name, from, &old) ||
+	    !catalogue_lookup_for(request->name, to, &new))
 		return;
 	changed = old.flags ^ new.flags;
 	request->flags = (request->flags & ~changed) | (new.flags &changed);
@@ -275,7 +276,7 @@ struct cache_request evidence_carry_over(const struct evidence *evidence,
 	    slub_calculate_alignment(source, &natural) == request.align)
 		request.align = 0;
 	if (request.kind == KIND_ORDINARY && source->series != target->series)
-		carry_to_series(&request, source->series, target->series);
+		carry_to_series(&request, source, target);
 	if (slub_option(target, KCONFIG_SLUB_TINY) &&
 	    strcmp(request.name, "skbuff_head_cache") == 0)
 		request.flags &= ~(unsigned)FLAG_NO_MERGE;

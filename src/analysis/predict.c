@@ -256,7 +256,8 @@ int prediction_make(struct prediction *prediction, const struct snapshot *source
 	*prediction = (struct prediction){ .source = source };
 	if (check_caches(source, err))
 		return -1;
-	source_config_make(&made, source, target->series, &prediction->arena, &prediction->notes);
+	source_config_make(&made, source, target->series, target->point_release, &prediction->arena,
+			   &prediction->notes);
 	prediction->source_config = made.config;
 	prediction->cmdline = target_apply(target, &made, &prediction->config, &prediction->arena,
 					   &prediction->notes);

@@ -29,6 +29,9 @@ static void choose_series(struct source_config *result, const struct snapshot *s
 		mark_gap(result, "the source does not record its kernel");
 	}
 	result->config.series = series ? series : given;
+	if (source->host.release)
+		result->config.point_release = count_or(
+			source->host.point_release, slub_parse_point_release(source->host.release));
 }
 
 static void describe_machine(struct slub_config *config, const struct snapshot *source)
@@ -158,13 +161,15 @@ static void settle_cpus(struct source_config *result, const struct snapshot *sou
 }
 
 void source_config_make(struct source_config *result, const struct snapshot *source,
-			unsigned series, struct arena *arena, struct notes *notes)
+			unsigned series, unsigned point_release, struct arena *arena,
+			struct notes *notes)
 {
 	struct slub_config *config = &result->config;
 
 	*result = (struct source_config){ .options = source->host.config,
 					  .cmdline = source->host.cmdline ? source->host.cmdline
 									  : "" };
+	config->point_release = point_release;
 	choose_series(result, source, series);
 	if (!kconfig_known(&result->options, KCONFIG_SLUB))
 		infer_options(source, &result->options);
@@ -212,7 +217,7 @@ enum merge_state source_merge_state(const struct snapshot *source, struct strbuf
 		return MERGE_STATE_ON;
 	if (source->traits & SNAPSHOT_SLAB_ALLOCATOR)
 		return MERGE_STATE_UNKNOWN;
-	source_config_make(&made, source, 0, &arena, NULL);
+	source_config_make(&made, source, 0, 0, &arena, NULL);
 	if (made.merging == MERGE_STATE_OFF && cause)
 		name_cause(cause, &made, source);
 	arena_free(&arena);

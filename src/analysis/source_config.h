@@ -25,15 +25,16 @@ struct source_config {
 	struct kconfig options; /* those that are recorded or inferred, before any is assumed */
 	const char *cmdline;	/* recorded, or made up to match what the source shows */
 	enum merge_state merging;
-	const char
-		*gap; /* the first fact, config aside, that the source does not record, or NULL */
+	/* The first fact, config aside, that the source does not record, or NULL. */
+	const char *gap;
 };
 
 /*
- * Fills in what @source does not record from what it shows, and says so in @notes. @series is for
- * a source without a release, or 0. The result refers to @source and @arena.
+ * Fills in what @source does not record from what it shows, and says so in @notes. @series and
+ * @point_release are for a source without a release, or 0. The result refers to @source and @arena.
  */
 void source_config_make(struct source_config *result, const struct snapshot *source,
-			unsigned series, struct arena *arena, struct notes *notes);
+			unsigned series, unsigned point_release, struct arena *arena,
+			struct notes *notes);
 
 #endif

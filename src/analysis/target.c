@@ -124,7 +124,10 @@ const char *target_apply(const struct target *target, const struct source_config
 	struct strbuf words = { 0 };
 
 	*config = source->config;
-	config->series = target->series ? target->series : config->series;
+	if (target->series && target->series != config->series) {
+		config->series = target->series;
+		config->point_release = target->point_release;
+	}
 	config->page_size = target->page_size ? target->page_size : config->page_size;
 	if (target->cpus)
 		config->cpus_possible = config->cpus_present = target->cpus;

@@ -20,7 +20,7 @@ struct target {
 	enum target_merging merging;
 	struct kconfig config; /* the options known here replace the source's */
 	bool other_build;      /* .config is a whole file, so any structure may differ in size */
-	unsigned series;
+	unsigned series, point_release;
 	uint32_t cpus, nodes, page_size;
 	const struct cache_request *new_caches;
 	size_t new_cache_count;

@@ -15,6 +15,8 @@ struct row {
 	uint32_t unknown;
 	uint32_t object_size;
 	uint32_t align;
+	uint32_t changed;
+	uint32_t since;
 };
 
 /* The rows of one series: from rows[@first], the exact names in byte order, then the patterns. */
@@ -126,6 +128,8 @@ static void absorb(struct catalogue_entry *entry, unsigned wanted, const struct 
 	if (from == wanted) {
 		entry->on_record = fresh & ~row->likely;
 		entry->flags = row->flags;
+		entry->changed = row->changed;
+		entry->since = row->since;
 	} else {
 		/* A series from before a flag existed cannot tell whether a later one sets it. */
 		fresh &= ~(flags_not_yet(from) & ~flags_not_yet(wanted));
@@ -153,6 +157,16 @@ bool catalogue_lookup(const char *name, unsigned series, struct catalogue_entry 
 			break;
 	}
 	return entry->series != 0;
+}
+
+bool catalogue_lookup_for(const char *name, const struct slub_config *kernel,
+			  struct catalogue_entry *entry)
+{
+	bool found = catalogue_lookup(name, kernel->series, entry);
+
+	if (kernel->point_release >= entry->since)
+		entry->flags ^= entry->changed;
+	return found;
 }
 
 bool catalogue_has_series(unsigned series)

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "model/flags.h"
+#include "model/config.h"
 
 struct catalogue_entry {
 	/*
@@ -18,6 +18,9 @@ struct catalogue_entry {
 	uint32_t flags;
 	uint32_t on_record;
 	uint32_t likely;
+	/* Likely bits that are the other way round from point release @since of this series on. */
+	uint32_t changed;
+	uint32_t since;
 	/*
 	 * As booted on Debian's x86-64 kernel of this series or the nearest one; 0 if no boot
 	 * showed the cache. Both depend on config and architecture, so they are hints.
@@ -30,6 +33,9 @@ struct catalogue_entry {
 
 /* Fills @entry for @name in @series (a KVER); false, and all zero, if no series has the name. */
 bool catalogue_lookup(const char *name, unsigned series, struct catalogue_entry *entry);
+/* The same, with the flags of @kernel's point release; if that is unknown, of the oldest. */
+bool catalogue_lookup_for(const char *name, const struct slub_config *kernel,
+			  struct catalogue_entry *entry);
 
 /* Whether the catalogue was made from sources or boots of @series itself. */
 bool catalogue_has_series(unsigned series);

@@ -125,6 +125,7 @@ int target_prepare(struct target_options *options, struct error *err)
 		return -1;
 	if (options->kernel) {
 		options->target.series = slub_parse_series(options->kernel);
+		options->target.point_release = slub_parse_point_release(options->kernel);
 		if (!options->target.series)
 			return error_set(err, ERROR_USAGE,
 					 "--kernel needs a version such as 6.12, not '%s'",

@@ -40,6 +40,7 @@ struct host {
 	const char *release; /* as uname -r; NULL if unknown */
 	const char *cmdline; /* its words on slab caches; NULL if unknown, which "" is not */
 	struct kconfig config;
+	struct fact point_release; /* the upstream one, if .release hides it as 6.1.0-50 does */
 	struct fact page_size;
 	struct fact cpus_possible, cpus_present, cpus_online;
 	struct fact nodes_possible, nodes_online;

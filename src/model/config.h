@@ -24,7 +24,8 @@ struct slub_params {
 };
 
 struct slub_config {
-	unsigned series; /* a KVER */
+	unsigned series;	/* a KVER */
+	unsigned point_release; /* 0 if unknown; no rule depends on it, but some caches' flags do */
 	struct kconfig options;
 	uint32_t page_size;
 	uint32_t word; /* bytes in a pointer */

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct rule_span {
 	unsigned since, until; /* it holds from @since and before @until; 0 is open-ended */
@@ -88,4 +89,18 @@ unsigned slub_parse_series(const char *release)
 		return 0;
 	minor = strtoul(end + 1, NULL, 10);
 	return major && major < 1000 && minor < 1000 ? KVER(major, minor) : 0;
+}
+
+unsigned slub_parse_point_release(const char *release)
+{
+	unsigned long point;
+
+	if (!slub_parse_series(release))
+		return 0;
+	release = strchr(release, '.') + 1;
+	release += strspn(release, "0123456789");
+	point = *release == '.' && isdigit((unsigned char)release[1])
+			? strtoul(release + 1, NULL, 10)
+			: 0;
+	return point < 1000 ? (unsigned)point : 0;
 }

@@ -61,5 +61,7 @@ bool slub_has(const struct slub_config *config, enum slub_rule rule);
 bool slub_series_modelled(unsigned series);
 /* The KVER at the start of a release such as "6.12.9-amd64"; 0 if there is none. */
 unsigned slub_parse_series(const char *release);
+/* Its third number; 0 if there is none. */
+unsigned slub_parse_point_release(const char *release);
 
 #endif

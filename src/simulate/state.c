@@ -80,11 +80,13 @@ static void set_host(struct snapshot *snapshot, const struct prediction *predict
 	const char *release = prediction->source->host.release;
 	struct host *host = &snapshot->host;
 
-	if (release && slub_parse_series(release) == config->series)
+	if (release && slub_parse_series(release) == config->series) {
 		host->release = arena_strdup(&snapshot->arena, release);
-	else
+		host->point_release = prediction->source->host.point_release;
+	} else {
 		host->release = arena_printf(&snapshot->arena, "%u.%u", KVER_MAJOR(config->series),
 					     KVER_MINOR(config->series));
+	}
 	host->cmdline = arena_strdup(&snapshot->arena, prediction->cmdline);
 	host->config = config->options;
 	host->config.known &= (UINT64_C(1) << KCONFIG_COUNT) - 1;

@@ -2,9 +2,9 @@
 /* Reading a kernel config. */
 #include "source/config_file.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "model/rules.h"
 #include "source/gunzip.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -36,16 +36,9 @@ static const struct {
 /* "# Linux/x86 6.12.1 Kernel Configuration", or "# Linux kernel version: 2.6.32". */
 static void read_title(const char *line, struct config_file *config)
 {
-	for (const char *word = line; (word = strchr(word, ' '));) {
-		char *end;
-		unsigned long major = strtoul(++word, &end, 10), minor;
-
-		if (end == word || *end != '.')
-			continue;
-		minor = strtoul(end + 1, NULL, 10);
-		if (major < 1000 && minor < 1000)
-			config->series = (unsigned)(major * 1000 + minor);
-		return;
+	for (const char *word = line; !config->series && (word = strchr(word, ' '));) {
+		config->series = slub_parse_series(++word);
+		config->point_release = slub_parse_point_release(word);
 	}
 }
 

@@ -9,6 +9,7 @@
 struct config_file {
 	struct kconfig options; /* nothing is known if the file has no option at all */
 	unsigned series;	/* major * 1000 + minor, or 0 */
+	unsigned point_release; /* or 0 */
 	uint64_t page_size;	/* or 0 */
 };
 

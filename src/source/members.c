@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/rules.h"
 #include "source/bounds.h"
 #include "source/paste.h"
 
@@ -230,6 +231,11 @@ int members_finish(struct reader *reader, struct member_state *state)
 
 	if (config) {
 		host->config = config->file.options;
+		if (config->file.point_release && host->release &&
+		    !slub_parse_point_release(host->release) &&
+		    slub_parse_series(host->release) == config->file.series)
+			host->point_release =
+				(struct fact){ config->file.point_release, ORIGIN_RECORDED };
 		if (config->file.page_size && !host->page_size.origin)
 			host->page_size = (struct fact){ config->file.page_size, ORIGIN_RECORDED };
 	} else if (state->configs) {

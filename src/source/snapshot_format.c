@@ -24,6 +24,7 @@ const struct snapshot_word snapshot_origins[] = {
 };
 
 const struct snapshot_word snapshot_facts[] = {
+	{ "point-release", offsetof(struct host, point_release) },
 	{ "page-size", offsetof(struct host, page_size) },
 	{ "cpus-possible", offsetof(struct host, cpus_possible) },
 	{ "cpus-present", offsetof(struct host, cpus_present) },

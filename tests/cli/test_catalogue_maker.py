@@ -211,6 +211,20 @@ class Weighing(harness.TestCase):
         self.assertEqual(reconcile.with_sources((6, 12), scans, []).table["cat"],
                          Facts(Bit.ACCOUNT, Bit.ACCOUNT))
 
+    def dated(self, **flags):
+        table = {"cat": Facts(Bit.ACCOUNT, Bit.ACCOUNT)}
+        reconcile.date_changes(table, [(int(point[1:]), {"cat": Facts(value)})
+                                       for point, value in flags.items()])
+        return table["cat"]
+
+    def test_a_change_between_point_releases_is_dated(self):
+        on = Bit.ACCOUNT
+        self.assertEqual(self.dated(v9=on, v2=NONE, v7=on, v4=NONE),
+                         Facts(NONE, on, changed=on, since=7))
+        self.assertEqual(self.dated(v2=on, v4=NONE), Facts(on, on, changed=on, since=4))
+        for undatable in {"v2": NONE, "v4": on, "v7": NONE}, {"v0": NONE, "v4": on}:
+            self.assertEqual(self.dated(**undatable), Facts(on, on))
+
     def test_a_hidden_bit_needs_both_sides(self):
         account, boots = Facts(Bit.ACCOUNT), boot_showing(Bit.CTOR, NONE)
         self.assertEqual(self.between(account, account, boots), account)
@@ -253,9 +267,10 @@ class Files(harness.TestCase):
         self.assertEqual(tsv.read(path), table)
 
     def test_the_build_refuses_a_damaged_file(self):
-        for rows, cause in ((["b\t-\t-\t-\t-\t-", "a\t-\t-\t-\t-\t-"], "6.1.tsv:2: not in byte"),
-                            (["a\t-\t-"], "6.1.tsv:1: expected 6 columns"),
-                            (["a\t-\t-\t-\tbig\t-"], "6.1.tsv:1: not a number")):
+        for rows, cause in ((["b" + 6 * "\t-", "a" + 6 * "\t-"], "6.1.tsv:2: not in byte"),
+                            (["a" + 5 * "\t-" + "\tACCOUNT"], "6.1.tsv:1: not FLAGS@RELEASE"),
+                            (["a\t-\t-"], "6.1.tsv:1: expected 7 columns"),
+                            (["a\t-\t-\t-\tbig\t-\t-"], "6.1.tsv:1: not a number")):
             done = self.awk(*rows)
             self.assertEqual((done.returncode, done.stdout), (1, ""))
             self.assertIn(cause, done.stderr)

@@ -143,6 +143,22 @@ class Doubts(Case):
             (root / "proc/sys/kernel/osrelease").write_text(release)
             self.assertEqual(self.predict(root, "--cmdline", "")["cred"]["confidence"], expected)
 
+    def test_a_flag_that_a_point_release_changed_follows_the_release(self):
+        """The groups are those of merged boots of Debian's kernels with these versions."""
+        for boot, old, new in ((UNMERGED, "6.12.117", "6.12.118"),
+                               (capture("6.1-1cpu-boot-nomerge"), "6.1.176", "6.1.194")):
+            root, saved = boot.unpack(self.scratch()), self.scratch() / "snapshot"
+            self.assertEqual(self.predict(root, "--cmdline", "")["numa_policy"]["group"],
+                             ":0000272")
+            # The release of Debian's 6.1 is 6.1.0-N, so there only the config tells.
+            for path in root / "proc/sys/kernel/osrelease", *root.glob("boot/config-*"):
+                path.write_text(path.read_text().replace(old, new))
+                path.rename(path.with_name(path.name.replace(old, new)))
+            self.succeed("snapshot", "--from", root, saved)
+            for source in root, saved:
+                row = self.predict(source, "--cmdline", "")["numa_policy"]
+                self.assertEqual((row["group"], row["confidence"]), (":A-0000272", "likely"))
+
     def test_without_a_config_only_the_merge_default_is_in_doubt(self):
         root = UNMERGED.unpack(self.scratch())
         shutil.rmtree(root / "boot")
@@ -163,15 +179,23 @@ class ThinSources(Case):
         path.write_text(source.files["proc/slabinfo"])
         return path
 
+    def wrong_but_for_the_point_release(self, rows):
+        """Nothing in a cache shows that this is 6.12.117; before 6.12.113 two were not accounted."""
+        names = set(MERGED.cache_of) - {"mfc_cache", "mfc6_cache"}
+        return set(accuracy.wrong_names(rows, MERGED, names))
+
     def test_sysfs_alone_reveals_the_rest(self):
         for source in UNMERGED, capture("6.12-4cpu-boot-debugFZPU"):
-            rows = self.predict(source.unpack(self.scratch()) / "sys/kernel/slab", "--cmdline", "")
-            self.assertEqual(accuracy.wrong_names(rows, MERGED, set(MERGED.cache_of)), [])
+            folder = source.unpack(self.scratch()) / "sys/kernel/slab"
+            rows = self.predict(folder, "--cmdline", "")
             self.assertNotIn("certain", {row["confidence"] for row in rows.values()})
+            self.assertEqual(self.wrong_but_for_the_point_release(rows), set())
+            rows = self.predict(folder, "--cmdline", "", "--kernel", "6.12.117")
+            self.assertEqual(accuracy.wrong_names(rows, MERGED, set(MERGED.cache_of)), [])
 
     def test_an_unmerged_slabinfo_file_is_enough_for_likely_groups(self):
         rows = self.predict(self.slabinfo(UNMERGED), "--cmdline", "")
-        self.assertLess(len(accuracy.wrong_names(rows, MERGED, set(MERGED.cache_of))), 5)
+        self.assertLess(len(self.wrong_but_for_the_point_release(rows)), 5)
 
     def test_a_merged_slabinfo_file_says_what_is_missing(self):
         for command in ["predict"], ["overhead"], ["why", "cred"]:
