@@ -120,8 +120,9 @@ int recorder_read(struct recorder *recorder, enum depth depth, struct reading *r
 		return -1;
 	if (snapshot_is_empty(snapshot)) {
 		snapshot_free(snapshot);
-		return error_set(err, ERROR_INPUT,
-				 "this host shows no caches, and no Slab in /proc/meminfo");
+		error_set(err, ERROR_INPUT,
+			  "this host shows no caches, and no Slab in /proc/meminfo");
+		return -1;
 	}
 	if (request.parts & SOURCE_CONFIG && !request.path) {
 		recorder->config = snapshot->host.config;

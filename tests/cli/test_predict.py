@@ -180,7 +180,7 @@ class ThinSources(Case):
         return path
 
     def wrong_but_for_the_point_release(self, rows):
-        """Nothing in a cache shows that this is 6.12.117; before 6.12.113 two were not accounted."""
+        """No cache shows that this is 6.12.117; before 6.12.113 two were not accounted."""
         names = set(MERGED.cache_of) - {"mfc_cache", "mfc6_cache"}
         return set(accuracy.wrong_names(rows, MERGED, names))
 
