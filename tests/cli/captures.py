@@ -40,7 +40,10 @@ class Capture:
                 self.files[member.name] = text
 
     def unpack(self, folder):
+        """A copy for a test to change; sysfs has most files read-only, which only root ignores."""
         with tarfile.open(self.path) as tar:
+            for member in tar.getmembers():
+                member.mode |= 0o600
             tar.extraction_filter = lambda member, _: member
             tar.extractall(folder)
         return folder
