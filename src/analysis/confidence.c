@@ -229,7 +229,7 @@ struct verdict confidence_of_row(const struct prediction *prediction, const stru
 	struct verdict verdict = doubts->ceiling;
 	struct catalogue_entry entry;
 
-	if (evidence->mergeability_seen && !evidence->cache->dir)
+	if (evidence_lacks_aliases(evidence))
 		verdict_lower(&verdict, CONFIDENCE_UNKNOWN,
 			      "sysfs lacks the cache, so its aliases are unknown");
 	if (prediction->as_booted &&

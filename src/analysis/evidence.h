@@ -24,6 +24,12 @@ struct evidence {
 	bool mergeability_seen;	  /* merging is on in the source, so its directory's name tells */
 };
 
+/* The source merges but lacks the cache's directory, so names that it does not show may share. */
+static inline bool evidence_lacks_aliases(const struct evidence *evidence)
+{
+	return evidence->mergeability_seen && !evidence->cache->dir;
+}
+
 /* Works out the request of @name, one of the names of @cache. */
 void evidence_gather(struct evidence *evidence, const struct source_config *source,
 		     const struct cache *cache, const char *name);

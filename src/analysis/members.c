@@ -89,7 +89,7 @@ static void add_name(struct collector *collector, const struct cache *cache, con
 	evidence_gather(&evidence, collector->source, cache, name);
 	member.request =
 		evidence_carry_over(&evidence, &prediction->source_config, &prediction->config);
-	member.aliases_unknown = evidence.mergeability_seen && !cache->dir;
+	member.aliases_unknown = evidence_lacks_aliases(&evidence);
 	member.source_layout = source_layout(&prediction->source_config, &evidence);
 	if (is_retired(collector, &member.request)) {
 		prediction->retired =

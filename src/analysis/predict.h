@@ -32,12 +32,11 @@ struct member {
 	struct cache_layout source_layout; /* of .source */
 	const struct group *group;
 	enum confidence confidence;
-	const char *reason; /* why it shares or is alone */
-	const char *doubt;  /* what keeps it from being certain, or NULL */
-	bool size_unknown;  /* the source does not give it, so the layouts mean nothing */
-	/* The source merges but lacks its directory, so names that it does not show may share. */
-	bool aliases_unknown;
-	bool changed; /* its neighbours, slot size or order differ from the source's */
+	const char *reason;   /* why it shares or is alone */
+	const char *doubt;    /* what keeps it from being certain, or NULL */
+	bool size_unknown;    /* the source does not give it, so the layouts mean nothing */
+	bool aliases_unknown; /* see evidence_lacks_aliases() */
+	bool changed;	      /* its neighbours, slot size or order differ from the source's */
 };
 
 /* One real cache of the target. */

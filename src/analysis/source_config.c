@@ -20,7 +20,7 @@ static void mark_gap(struct source_config *result, const char *gap)
 }
 
 static void choose_series(struct source_config *result, const struct snapshot *source,
-			  unsigned given)
+			  unsigned given, unsigned given_point)
 {
 	unsigned series = source->host.release ? slub_parse_series(source->host.release) : 0;
 
@@ -29,9 +29,10 @@ static void choose_series(struct source_config *result, const struct snapshot *s
 		mark_gap(result, "the source does not record its kernel");
 	}
 	result->config.series = series ? series : given;
-	if (source->host.release)
-		result->config.point_release = count_or(
-			source->host.point_release, slub_parse_point_release(source->host.release));
+	result->config.point_release =
+		source->host.release ? count_or(source->host.point_release,
+						slub_parse_point_release(source->host.release))
+				     : given_point;
 }
 
 static void describe_machine(struct slub_config *config, const struct snapshot *source)
@@ -169,8 +170,7 @@ void source_config_make(struct source_config *result, const struct snapshot *sou
 	*result = (struct source_config){ .options = source->host.config,
 					  .cmdline = source->host.cmdline ? source->host.cmdline
 									  : "" };
-	config->point_release = point_release;
-	choose_series(result, source, series);
+	choose_series(result, source, series, point_release);
 	if (!kconfig_known(&result->options, KCONFIG_SLUB))
 		infer_options(source, &result->options);
 	config->options = result->options;

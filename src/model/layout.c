@@ -253,7 +253,6 @@ static uint32_t calculate_sheaf_capacity(const struct slub_config *config,
 void slub_calculate_sizes(const struct slub_config *config, const struct cache_request *request,
 			  struct cache_layout *layout)
 {
-
 	lay_out_slot(config, request, slub_cache_flags(config, request), layout);
 	if (config->params.debug_keeps_order &&
 	    page_order(config, layout->size) > page_order(config, request->object_size))
