@@ -196,6 +196,8 @@ class ThinSources(Case):
     def test_an_unmerged_slabinfo_file_is_enough_for_likely_groups(self):
         rows = self.predict(self.slabinfo(UNMERGED), "--cmdline", "")
         self.assertLess(len(self.wrong_but_for_the_point_release(rows)), 5)
+        rows = self.predict(self.slabinfo(UNMERGED), "--cmdline", "", "--kernel", "6.12.117")
+        self.assertLess(len(accuracy.wrong_names(rows, MERGED, set(MERGED.cache_of))), 5)
 
     def test_a_merged_slabinfo_file_says_what_is_missing(self):
         for command in ["predict"], ["overhead"], ["why", "cred"]:
